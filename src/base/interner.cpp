@@ -1,0 +1,89 @@
+#include "base/interner.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/host.h"
+
+namespace mmnl {
+
+Interner::~Interner() {
+  for (const Block& block : blocks_) {
+    memory_->deallocate(block.words, block.size * sizeof(uint32_t), alignof(uint32_t));
+  }
+}
+
+uint32_t Interner::hash(std::string_view key) {
+  return static_cast<uint32_t>(XXH3_64bits(key.data(), key.size()));
+}
+
+inline size_t Interner::slot_for(std::string_view key, uint32_t hashed) const {
+  const size_t mask = slots_.size() - 1;
+  for (size_t place = hashed & mask;; place = (place + 1) & mask) {
+    const Slot slot = slots_[place];
+    if (slot.address == kAbsent || (slot.hash == hashed && key_at(slot.address) == key)) return place;
+  }
+}
+
+uint32_t Interner::intern(std::string_view key, uint32_t hashed) {
+  if (2 * size() >= slots_.size()) grow_slots();
+  Slot& slot = slots_[slot_for(key, hashed)];
+  if (slot.address == kAbsent) slot = {hashed, store(key)};
+  return *entry_at(slot.address);
+}
+
+uint32_t Interner::find(std::string_view key) const {
+  if (slots_.empty()) return kAbsent;
+  const Slot slot = slots_[slot_for(key, hash(key))];
+  return slot.address == kAbsent ? kAbsent : *entry_at(slot.address);
+}
+
+void Interner::prefetch_key(uint32_t hashed) const {
+  if (slots_.empty()) return;
+  const size_t mask = slots_.size() - 1;
+  size_t place = hashed & mask;
+  while (slots_[place].address != kAbsent && slots_[place].hash != hashed) place = (place + 1) & mask;
+  if (slots_[place].address != kAbsent) __builtin_prefetch(entry_at(slots_[place].address));
+}
+
+uint32_t Interner::store(std::string_view key) {
+  constexpr size_t kBlockWords = size_t{1} << kOffsetBits;
+  const size_t words = 2 + (key.size() + 3) / 4;
+  if (blocks_.empty() || used_in_last_block_ + words > blocks_.back().size) {
+    if (blocks_.size() >= (kAbsent >> kOffsetBits)) {
+      throw Error(Fault::limit, "too many distinct ids or answers for one summary", "Use fewer rows.");
+    }
+    const size_t size =
+        std::max(words, blocks_.empty() ? 32 : std::min(kBlockWords, 4 * blocks_.back().size));
+    auto* block = static_cast<uint32_t*>(memory_->allocate(size * sizeof(uint32_t), alignof(uint32_t)));
+    blocks_.push_back({block, size});
+    used_in_last_block_ = 0;
+  }
+  uint32_t* entry = blocks_.back().words + used_in_last_block_;
+  entry[0] = static_cast<uint32_t>(size());
+  entry[1] = static_cast<uint32_t>(key.size());
+  std::copy(key.begin(), key.end(), reinterpret_cast<char*>(entry + 2));
+  entries_.push_back(static_cast<uint32_t>((blocks_.size() - 1) << kOffsetBits | used_in_last_block_));
+  used_in_last_block_ += words;
+  return entries_.back();
+}
+
+void Interner::grow_slots() {
+  // While it is small, a sparse table is cheap and saves probes.
+  const size_t factor = slots_.size() >= 64 && slots_.size() < (size_t{1} << 20) ? 4 : 2;
+  std::pmr::vector<Slot> grown(std::max<size_t>(8, factor * slots_.size()), memory_);
+  const size_t mask = grown.size() - 1;
+  for (size_t old = 0; old < slots_.size(); ++old) {
+    poll_at(old);
+    if (slots_[old].address == kAbsent) continue;
+    size_t place = slots_[old].hash & mask;
+    while (grown[place].address != kAbsent) place = (place + 1) & mask;
+    grown[place] = slots_[old];
+  }
+  slots_.swap(grown);
+}
+
+}  // namespace mmnl

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/names.h"
+#include "summary/panel.h"
+#include "summary/tally.h"
+
+namespace mmnl {
+
+// Every distinct answer with its weight: the moments in factored form. Ids, people and rows are in one
+// canonical order, so the same rows give the same summary however they arrived.
+struct Summary {
+  Names items;
+  Names respondents;  // of the panel's named persons
+  Panel panel;
+  Tally tally;
+
+  bool operator==(const Summary&) const = default;
+};
+
+}  // namespace mmnl

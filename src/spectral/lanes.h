@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "spectral/matrix.h"
+
+namespace mmnl {
+
+// A few neighbouring columns of a matrix's row. The fixed width keeps them in vector registers.
+template <size_t Width>
+struct Lanes {
+  std::array<double, Width> values{};
+
+  static Lanes load(const double* source) {
+    Lanes lanes;
+    for (size_t lane = 0; lane < Width; ++lane) lanes.values[lane] = source[lane];
+    return lanes;
+  }
+  void store(double* target) const {
+    for (size_t lane = 0; lane < Width; ++lane) target[lane] = values[lane];
+  }
+  void add(double factor, const Lanes& other) {
+    for (size_t lane = 0; lane < Width; ++lane) values[lane] += factor * other.values[lane];
+  }
+  void add_to(double* target, double factor = 1) const {
+    Lanes sum = load(target);
+    sum.add(factor, *this);
+    sum.store(target);
+  }
+  Lanes operator*(Lanes other) const {
+    for (size_t lane = 0; lane < Width; ++lane) other.values[lane] *= values[lane];
+    return other;
+  }
+};
+
+// Covers the columns with blocks, and calls visit(Lanes<width>(), first column) for each. The last block may
+// reach past the end.
+template <class Visit>
+void for_each_block(size_t columns, const Visit& visit) {
+  for (size_t first = 0; first < columns; first += 8) {
+    if (columns - first > 4) {
+      visit(Lanes<8>(), first);
+    } else if (columns - first > 1) {
+      visit(Lanes<4>(), first);
+    } else {
+      visit(Lanes<1>(), first);
+    }
+  }
+}
+
+// The columns that those blocks cover.
+inline size_t padded_width(size_t columns) {
+  size_t width = 0;
+  for_each_block(columns, [&](auto lanes, size_t first) { width = first + lanes.values.size(); });
+  return width;
+}
+
+}  // namespace mmnl

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/mixture.h"
+#include "spectral/moments.h"
+
+namespace mmnl {
+
+// RankCentrality, for each component: a random walk moves from each loser to its winner, and its stationary
+// distribution is exp(utility). The walk also jumps to a random item at a rate that follows `prior`, which
+// keeps unbeaten items and separate islands finite.
+Mixture rank_centrality(const Comparisons& comparisons, double prior, const Effort& effort);
+
+// Everybody's rows as one component.
+Comparisons pooled(const Panel& panel);
+
+}  // namespace mmnl

@@ -1,0 +1,48 @@
+#include "spectral/whitening.h"
+
+#include <cmath>
+
+namespace mmnl {
+namespace {
+
+std::vector<double> reciprocals(std::vector<double> values) {
+  for (double& value : values) value = 1 / value;
+  return values;
+}
+
+}  // namespace
+
+Whitening::Whitening(const Spectrum& second) : basis_(second.vectors) {
+  const double least = 1e-12 * std::abs(second.values[0]);
+  for (const double value : second.values) roots_.push_back(std::sqrt(std::max(std::abs(value), least)));
+}
+
+Matrix Whitening::whiten(Matrix core) const {
+  std::vector<double> couples;
+  for (const double left : roots_) {
+    for (const double right : roots_) couples.push_back(left * right);
+  }
+  core.scale_rows(reciprocals(couples));
+  core.scale_columns(reciprocals(roots_));
+  return core;
+}
+
+Components Whitening::components(const Spectrum& tensor, const Matrix& first) const {
+  Matrix up = tensor.vectors;
+  Matrix down = tensor.vectors;
+  up.scale_rows(roots_);
+  down.scale_rows(reciprocals(roots_));
+  Components found{{}, product(basis_, up), product(basis_, down)};
+
+  constexpr double kLeastRoot = 1e-3;
+  std::vector<double> share_roots = inner_product(first, found.detectors).values;
+  for (double& root : share_roots) {
+    root = std::copysign(std::max(std::abs(root), kLeastRoot), root);
+    found.shares.push_back(root * root);
+  }
+  found.means.scale_columns(reciprocals(share_roots));
+  found.detectors.scale_columns(share_roots);
+  return found;
+}
+
+}  // namespace mmnl

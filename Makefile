@@ -1,5 +1,5 @@
 EXTENSION = mmnl
-VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" mmnl.control)
+MMNL_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" mmnl.control)
 PG_CONFIG ?= pg_config
 
 # Objects go under BUILD. The numeric code is compiled without PostgreSQL's headers, so it cannot use them, and
@@ -15,7 +15,7 @@ SQL_PARTS := src/postgres/types.sql $(filter-out %/types.sql,$(sort $(wildcard s
 
 MODULE_big = mmnl
 OBJS = $(CORE_OBJS) $(BINDING_OBJS)
-DATA_built = $(BUILD)/mmnl--$(VERSION).sql
+DATA_built = $(BUILD)/mmnl--$(MMNL_VERSION).sql
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=mmnl --encoding=UTF8 --no-locale
 SHLIB_LINK = -lstdc++ -lm -pthread -Wl,-Bsymbolic

@@ -42,12 +42,12 @@ class ByteWriter {
     put_bytes(values.data(), values.size() * sizeof values[0]);
   }
 
- private:
   void put_bytes(const void* source, size_t bytes) {
     char* place = claim(bytes);
     if (place != nullptr && bytes != 0) std::memcpy(place, source, bytes);
   }
 
+ private:
   char* destination_;
   size_t size_ = 0;
 };

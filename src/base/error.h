@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -52,6 +53,13 @@ std::string concat(const Parts&... parts) {
   text.precision(15);
   (text << ... << parts);
   return text.str();
+}
+
+// A number as PostgreSQL spells it.
+inline std::string number_text(double value) {
+  if (std::isnan(value)) return "NaN";
+  if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
+  return concat(value);
 }
 
 // An id as messages show it.

@@ -49,6 +49,16 @@ void Interner::prefetch_key(uint32_t hashed) const {
   if (slots_[place].address != kAbsent) __builtin_prefetch(entry_at(slots_[place].address));
 }
 
+void Interner::write(ByteWriter& out) const {
+  out.put<uint64_t>(size());
+  for (size_t number = 0; number < size(); ++number) {
+    poll_at(number);
+    const std::string_view key = (*this)[number];
+    out.put(static_cast<uint32_t>(key.size()));
+    out.put_bytes(key.data(), key.size());
+  }
+}
+
 uint32_t Interner::store(std::string_view key) {
   constexpr size_t kBlockWords = size_t{1} << kOffsetBits;
   const size_t words = 2 + (key.size() + 3) / 4;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes.h"
+
 namespace mmnl {
 
 // Numbers distinct byte strings 0, 1, 2, ... in order of arrival. A lookup touches two cache lines, and all
@@ -34,6 +36,9 @@ class Interner {
   [[nodiscard]] size_t size() const { return entries_.size(); }
   // Keys are aligned to 4 bytes and never move.
   std::string_view operator[](size_t number) const { return key_at(entries_[number]); }
+
+  // The number of keys, then each one's length and bytes.
+  void write(ByteWriter& out) const;
 
  private:
   // An entry is its number, its key's length and its key. Its address is its block and its offset in words.

@@ -1,0 +1,37 @@
+\echo Use "CREATE EXTENSION mmnl" to load this file. \quit
+
+-- Both types are stored uncompressed: compression would take longer than a fit, and gain little.
+
+CREATE TYPE mmnl_summary;
+CREATE FUNCTION mmnl_summary_in(cstring) RETURNS mmnl_summary
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_summary_out(mmnl_summary) RETURNS cstring
+  AS 'MODULE_PATHNAME', 'mmnl_base64_out' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_summary_recv(internal) RETURNS mmnl_summary
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_summary_send(mmnl_summary) RETURNS bytea
+  AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+CREATE TYPE mmnl_summary (
+  INPUT = mmnl_summary_in, OUTPUT = mmnl_summary_out, RECEIVE = mmnl_summary_recv, SEND = mmnl_summary_send,
+  STORAGE = external);
+COMMENT ON TYPE mmnl_summary IS 'every distinct answer behind some rows, with its weight';
+
+CREATE TYPE mmnl_model;
+CREATE FUNCTION mmnl_model_in(cstring) RETURNS mmnl_model
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_model_out(mmnl_model) RETURNS cstring
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_model_recv(internal) RETURNS mmnl_model
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_model_send(mmnl_model) RETURNS bytea
+  AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+CREATE TYPE mmnl_model (
+  INPUT = mmnl_model_in, OUTPUT = mmnl_model_out, RECEIVE = mmnl_model_recv, SEND = mmnl_model_send,
+  STORAGE = external);
+COMMENT ON TYPE mmnl_model IS 'components of taste, each with a share and a utility for every item';
+
+CREATE CAST (mmnl_model AS jsonb) WITH INOUT AS ASSIGNMENT;
+CREATE CAST (jsonb AS mmnl_model) WITH INOUT AS ASSIGNMENT;
+CREATE CAST (mmnl_model AS json) WITH INOUT AS ASSIGNMENT;
+CREATE CAST (json AS mmnl_model) WITH INOUT AS ASSIGNMENT;
+

@@ -13,6 +13,7 @@ struct Summary {
   Names respondents;  // of the panel's named persons
   Panel panel;
   Tally tally;
+  bool has_ratings = false;  // rows of Form::rating, which resolve_ratings must turn into rankings
 
   bool operator==(const Summary&) const = default;
 };

@@ -1,0 +1,350 @@
+#include "likelihood/panel_likelihood.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "base/limits.h"
+#include "base/threads.h"
+#include "base/vectorised.h"
+#include "likelihood/row_terms.h"
+
+namespace mmnl {
+namespace {
+
+// A run of persons with sums of its own.
+struct Part {
+  size_t first = 0;
+  size_t last = 0;
+  double log_likelihood = 0;
+  std::array<double, kMaxComponents> members{};
+  LaneMemory slopes;
+  LaneMemory bends;
+  TermMemory terms;
+};
+
+// A part's own sums should be a small share of its work, and a task should last 20 microseconds.
+std::vector<Part> cut_into_parts(const Panel& panel) {
+  const size_t words = panel.words.size();
+  std::vector<Part> parts(std::bit_floor(std::clamp<size_t>(words / (15'000 + 40 * panel.items), 1, 16)));
+  for (size_t index = 1; index < parts.size(); ++index) {
+    const auto cut = std::lower_bound(panel.starts.begin(), panel.starts.end(), words * index / parts.size());
+    parts[index - 1].last = parts[index].first = cut - panel.starts.begin();
+  }
+  parts.back().last = panel.persons();
+  return parts;
+}
+
+// Each component's utilities, centred on the middle of their range, have the most room in exp().
+struct Range {
+  std::array<double, kMaxComponents> middles{};
+  double spread = 0;
+};
+
+Range range_of(const Mixture& mixture) {
+  const size_t components = mixture.components();
+  std::array<double, kMaxComponents> low{};
+  std::copy_n(mixture.utilities.begin(), mixture.utilities.empty() ? 0 : components, low.begin());
+  std::array<double, kMaxComponents> high = low;
+  for (size_t start = 0; start < mixture.utilities.size(); start += components) {
+    for (size_t k = 0; k < components; ++k) {
+      low[k] = std::min(low[k], mixture.utilities[start + k]);
+      high[k] = std::max(high[k], mixture.utilities[start + k]);
+    }
+  }
+  Range range;
+  for (size_t k = 0; k < components; ++k) {
+    range.middles[k] = (low[k] + high[k]) / 2;
+    range.spread = std::max(range.spread, high[k] - low[k]);
+  }
+  return range;
+}
+
+}  // namespace
+
+struct PanelLikelihood::Memory {
+  std::vector<Part> parts;
+  LaneMemory weights;
+};
+
+namespace {
+
+// One pass, with the components laid across blocks of L's lanes. Tables hold one block after another, each with a
+// place for every item and one more for what concerns them all.
+template <class L>
+class Pass {
+  using V = typename L::V;
+  using T = typename L::Scalar;
+
+ public:
+  Pass(const Panel& panel, PanelLikelihood::Memory& memory, const Mixture& mixture, Order order,
+       Posteriors* posteriors)
+      : panel_(panel),
+        parts_(memory.parts),
+        mixture_(mixture),
+        order_(order),
+        posteriors_(posteriors),
+        components_(mixture.components()),
+        items_(mixture.items()),
+        stride_(items_ + 1),
+        blocks_((components_ + L::kCount - 1) / L::kCount),
+        weights_(memory.weights.hold<L>(blocks_ * stride_ + blocks_)),
+        log_shares_(weights_ + blocks_ * stride_) {}
+
+  void run(const Range& range, Statistics& result) {
+    parallel_slices(items_, kItemsPerTask, [&](size_t first, size_t last) {
+      vectorised([&] { fill_weights(range, first, last); });
+    });
+    vectorised([&] { fill_totals(); });
+    parallel_for(parts_.size(), [&](size_t index) { vectorised([&] { sum_part(parts_[index]); }); });
+
+    result.log_likelihood = 0;
+    result.members.assign(components_, 0);
+    for (const Part& part : parts_) {
+      result.log_likelihood += part.log_likelihood;
+      for (size_t k = 0; k < components_; ++k) result.members[k] += part.members[k];
+    }
+    if (order_ == Order::value) return;
+    result.gradient.resize(items_ * components_);
+    if (order_ == Order::curvature) result.curvature.resize(items_ * components_);
+    parallel_slices(items_, kItemsPerTask, [&](size_t first, size_t last) {
+      vectorised([&] { gather_derivatives(first, last, result); });
+    });
+  }
+
+ private:
+  static constexpr size_t kItemsPerTask = 8192;
+  // Persons go through each step in batches, so that the processor can overlap their long chains of arithmetic.
+  static constexpr size_t kBatchPersons = 16;
+  static constexpr size_t kBatchTerms = 256;
+  static constexpr size_t kMaxSlots = kBatchPersons + kMaxComponents / L::kCount;
+
+  // One slot for each person and block.
+  struct Batch {
+    size_t first;
+    size_t persons;
+    V values[kMaxSlots];  // NOLINT(*-avoid-c-arrays): log-likelihoods, and then the people in each component
+    std::array<size_t, kMaxSlots> term_ends;
+  };
+
+  static T* scalars(V* lanes) { return reinterpret_cast<T*>(lanes); }
+  [[nodiscard]] size_t lanes_in(size_t block) const { return std::min(L::kCount, components_ - block * L::kCount); }
+
+  void fill_weights(const Range& range, size_t first, size_t last) {
+    for (size_t block = 0; block < blocks_; ++block) {
+      const size_t k = block * L::kCount;
+      const size_t lanes = lanes_in(block);
+      V* weights = weights_ + block * stride_;
+      for (size_t item = first; item < last; ++item) {
+        const double* utilities = &mixture_.utilities[item * components_ + k];
+        T* centred = scalars(weights + item);
+        for (size_t lane = 0; lane < L::kCount; ++lane) {
+          centred[lane] = lane < lanes ? static_cast<T>(utilities[lane] - range.middles[k + lane]) : 0;
+        }
+      }
+      for (size_t item = first; item < last; ++item) weights[item] = L::exp(weights[item]);
+    }
+  }
+
+  void fill_totals() {
+    for (size_t block = 0; block < blocks_; ++block) {
+      V* weights = weights_ + block * stride_;
+      // Kahan's sum, because ballots subtract from it.
+      V total{};
+      V excess{};
+      for (size_t item = 0; item < items_; ++item) {
+        const V addend = weights[item] - excess;
+        const V sum = total + addend;
+        excess = (sum - total) - addend;
+        total = sum;
+      }
+      weights[items_] = total;
+    }
+    for (size_t k = 0; k < blocks_ * L::kCount; ++k) {
+      scalars(log_shares_)[k] = static_cast<T>(std::log(k < components_ ? mixture_.shares[k] : 0));
+    }
+  }
+
+  void sum_part(Part& part) const {
+    part.log_likelihood = 0;
+    part.members.fill(0);
+    const size_t cells = blocks_ * stride_;
+    if (order_ >= Order::gradient) std::fill_n(part.slopes.hold<L>(cells), cells, V{});
+    if (order_ >= Order::curvature) std::fill_n(part.bends.hold<L>(cells), cells, V{});
+    RowTerms<L> terms(part.terms, items_, order_ == Order::curvature);
+    Batch batch;  // NOLINT(*-member-init): each step fills what the next reads
+    size_t unpolled = 0;
+    for (batch.first = part.first; batch.first < part.last; batch.first += batch.persons) {
+      score_rows(part.last, terms, batch);
+      weigh_components(batch, part);
+      if (order_ >= Order::gradient) scatter(batch, terms.items(), terms.slopes(), part.slopes.as<L>());
+      if (order_ >= Order::curvature) scatter(batch, terms.items(), terms.bends(), part.bends.as<L>());
+      if ((unpolled += terms.size()) > 8192) {
+        poll();
+        unpolled = 0;
+      }
+    }
+  }
+
+  void score_rows(size_t last, RowTerms<L>& terms, Batch& batch) const {
+    terms.clear();
+    size_t person = batch.first;
+    for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < last; ++person) {
+      for (size_t block = 0; block < blocks_; ++block, ++slot) {
+        batch.values[slot] = terms.add_person(panel_.words_of(person), weights_ + block * stride_) + log_shares_[block];
+        batch.term_ends[slot] = terms.size();
+      }
+    }
+    batch.persons = person - batch.first;
+  }
+
+  // Bayes' rule, and each person's log-likelihood.
+  void weigh_components(Batch& batch, Part& part) const {
+    std::array<T, kBatchPersons> tops;  // NOLINT(*-member-init)
+    V sums[kBatchPersons / L::kCount];  // NOLINT(*-avoid-c-arrays): one person to a lane
+    for (V& sum : sums) sum = L::all(1);
+    for (size_t index = 0; index < batch.persons; ++index) {
+      V* values = batch.values + index * blocks_;
+      V top = values[0];
+      for (size_t block = 1; block < blocks_; ++block) top = L::max(top, values[block]);
+      top = L::max_across(top);
+      for (size_t block = 0; block < blocks_; ++block) values[block] -= top;
+      tops[index] = L::get(top, 0);
+    }
+    for (size_t slot = 0; slot < batch.persons * blocks_; ++slot) batch.values[slot] = L::exp(batch.values[slot]);
+    for (size_t index = 0; index < batch.persons; ++index) {
+      V* values = batch.values + index * blocks_;
+      V sum = values[0];
+      for (size_t block = 1; block < blocks_; ++block) sum += values[block];
+      sum = L::sum_across(sum);
+      scalars(sums)[index] = L::get(sum, 0);
+      if (posteriors_ != nullptr) keep_membership(batch.first + index, scalars(values), L::get(sum, 0));
+      const V scale = static_cast<T>(panel_.weights[batch.first + index]) / sum;
+      for (size_t block = 0; block < blocks_; ++block) values[block] *= scale;
+    }
+    for (size_t start = 0; start < batch.persons; start += L::kCount) {
+      sums[start / L::kCount] = L::log(sums[start / L::kCount]);
+    }
+    double log_likelihood = 0;
+    for (size_t index = 0; index < batch.persons; ++index) {
+      const auto own = static_cast<double>(tops[index] + scalars(sums)[index]);
+      log_likelihood += panel_.weights[batch.first + index] * own;
+      if (posteriors_ != nullptr) posteriors_->log_likelihoods[batch.first + index] = own;
+    }
+    part.log_likelihood += log_likelihood;
+    for (size_t block = 0; block < blocks_; ++block) {
+      V members{};
+      for (size_t index = 0; index < batch.persons; ++index) members += batch.values[index * blocks_ + block];
+      for (size_t lane = 0; lane < L::kCount; ++lane) {
+        part.members[block * L::kCount + lane] += static_cast<double>(L::get(members, lane));
+      }
+    }
+  }
+
+  void keep_membership(size_t person, const T* odds, T sum) const {
+    for (size_t k = 0; k < components_; ++k) {
+      posteriors_->memberships[person * components_ + k] = static_cast<double>(odds[k] / sum);
+    }
+  }
+
+  void scatter(const Batch& batch, const Item* items, const V* terms, V* table) const {
+    size_t term = 0;
+    for (size_t slot = 0, block = 0; slot < batch.persons * blocks_; ++slot) {
+      const V members = batch.values[slot];
+      V* sums = table + block * stride_;
+      for (const size_t end = batch.term_ends[slot]; term < end; ++term) sums[items[term]] += members * terms[term];
+      block = block + 1 == blocks_ ? 0 : block + 1;
+    }
+  }
+
+  [[nodiscard]] V sum_parts(LaneMemory Part::*table, size_t cell) const {
+    V sum{};
+    for (Part& part : parts_) sum += (part.*table).as<L>()[cell];
+    return sum;
+  }
+
+  void gather_derivatives(size_t first, size_t last, Statistics& result) const {
+    const bool curved = order_ == Order::curvature;
+    for (size_t block = 0; block < blocks_; ++block) {
+      const size_t base = block * stride_;
+      const size_t lanes = lanes_in(block);
+      const V common_slope = sum_parts(&Part::slopes, base + items_);
+      const V common_bend = curved ? sum_parts(&Part::bends, base + items_) : V{};
+      const auto store = [&](V sums, size_t item, Buffer<double>& table) {
+        double* place = &table[item * components_ + block * L::kCount];
+        for (size_t lane = 0; lane < L::kCount; ++lane) {
+          if (lane < lanes) place[lane] = static_cast<double>(L::get(sums, lane));
+        }
+      };
+      for (size_t item = first; item < last; ++item) {
+        const V score = weights_[base + item] / weights_[base + items_];
+        store(sum_parts(&Part::slopes, base + item) + score * common_slope, item, result.gradient);
+        if (!curved) continue;
+        const V bend = sum_parts(&Part::bends, base + item) - score * (common_slope + score * common_bend);
+        store(L::max(bend, V{}), item, result.curvature);
+      }
+    }
+  }
+
+  const Panel& panel_;
+  std::vector<Part>& parts_;
+  const Mixture& mixture_;
+  Order order_;
+  Posteriors* posteriors_;
+  size_t components_;
+  size_t items_;
+  size_t stride_;
+  size_t blocks_;
+  V* weights_;
+  V* log_shares_;
+};
+
+// Weights far from 1 can overflow a float's sums, or vanish in them.
+bool within_float_range(const Statistics& result) {
+  const auto moderate = [](double size) { return size > 1e-15 && size < 1e25; };
+  return moderate(-result.log_likelihood) && moderate(std::accumulate(result.members.begin(), result.members.end(), 0.0));
+}
+
+}  // namespace
+
+PanelLikelihood::PanelLikelihood(const Panel& panel)
+    : panel_(panel), memory_(std::make_unique<Memory>(Memory{cut_into_parts(panel), {}})) {}
+
+PanelLikelihood::~PanelLikelihood() = default;
+
+void PanelLikelihood::run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
+                          Posteriors* posteriors) {
+  const Range range = range_of(mixture);
+  if (precision == Precision::single && range.spread <= FourFloats::kMaxSpread) {
+    mixture.components() <= FourFloats::kCount
+        ? Pass<FourFloats>(panel_, *memory_, mixture, order, posteriors).run(range, result)
+        : Pass<EightFloats>(panel_, *memory_, mixture, order, posteriors).run(range, result);
+    if (within_float_range(result)) return;
+  }
+  range.spread <= FourDoubles::kMaxSpread
+      ? Pass<FourDoubles>(panel_, *memory_, mixture, order, posteriors).run(range, result)
+      : Pass<OneLongDouble>(panel_, *memory_, mixture, order, posteriors).run(range, result);
+}
+
+void PanelLikelihood::evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) {
+  run(mixture, order, precision, result, nullptr);
+}
+
+Posteriors PanelLikelihood::posteriors(const Mixture& mixture, Precision precision) {
+  require_memory(static_cast<double>(panel_.persons() * (mixture.components() + 1) * sizeof(double)),
+                 "listing every membership");
+  Posteriors posteriors;
+  posteriors.memberships.resize(panel_.persons() * mixture.components());
+  posteriors.log_likelihoods.resize(panel_.persons());
+  Statistics unused;
+  run(mixture, Order::value, precision, unused, &posteriors);
+  return posteriors;
+}
+
+double log_likelihood(const Panel& panel, const Mixture& mixture) {
+  Statistics result;
+  PanelLikelihood(panel).evaluate(mixture, Order::value, Precision::full, result);
+  return result.log_likelihood;
+}
+
+}  // namespace mmnl

@@ -1,0 +1,285 @@
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "base/host.h"
+#include "likelihood/lanes.h"
+#include "likelihood/ties.h"
+#include "summary/row.h"
+
+namespace mmnl {
+
+// Scratch memory of RowTerms, which outlives a pass.
+struct TermMemory {
+  Buffer<Item> items;
+  LaneMemory slopes;
+  LaneMemory bends;
+  size_t bytes = 0;  // of slopes, and of bends
+  std::vector<Item> everyone;
+  std::vector<char> listed;
+
+  // Makes room for `count` terms of `width` bytes, and keeps the first `kept`.
+  void reserve(size_t count, size_t width, size_t kept);
+  // A ballot's items, then all the others.
+  const Item* spell_out(std::span<const Item> ballot, size_t universe);
+};
+
+// The kernel: the log-likelihood of a person's rows under one vector of components, for every row form. As it goes
+// it lists terms (item, slope, bend): the first derivative by that item's utility, and minus the second. The
+// caller weights them once it knows which component the person is in. Bends of ties are approximate.
+//
+// A ballot touches every item, so it lists one term for the item `universe` instead: with s_i = w_i / sum(w), it
+// stands for a slope of s_i * slope and a bend of -s_i * slope - s_i^2 * bend for every item i.
+template <class L>
+class RowTerms {
+  using V = typename L::V;
+  using T = typename L::Scalar;
+  using Product = typename L::Product;
+
+ public:
+  RowTerms(TermMemory& memory, size_t universe, bool with_bends)
+      : memory_(memory), universe_(universe), with_bends_(with_bends) {}
+
+  // `weights` holds exp(utility) for each item, then their sum.
+  V add_person(std::span<const Word> words, const V* weights) {
+    constexpr Word kPair = Row::make_header(Form::ranking, 2);
+    constexpr size_t kPairsPerRun = 4096;
+    weights_ = weights;
+    Product product;
+    V powers{};  // the log-likelihood of what is not a plain factor
+    const Word* end = words.data() + words.size();
+    for (const Word* place = words.data(); place != end;) {
+      if (*place == kPair) {
+        const Word* stop = place + std::min<size_t>(end - place, 3 * kPairsPerRun);
+        make_room(stop - place);
+        place = add_pairs(place, stop, product);
+      } else {
+        const Row row(place);
+        add_row(row, product, powers);
+        place += row.length();
+      }
+    }
+    return product.log() + powers;
+  }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] const Item* items() const { return items_; }
+  [[nodiscard]] const V* slopes() const { return slopes_; }
+  [[nodiscard]] const V* bends() const { return bends_; }
+  void clear() { size_ = 0; }
+
+ private:
+  void make_room(size_t terms) {
+    if (size_ + terms <= room_) [[likely]] return;
+    // Coming back here now and then is what lets one respondent with millions of rows be cancelled.
+    poll();
+    room_ = size_ + terms + std::min<size_t>(size_ + 256, 16384);
+    memory_.reserve(room_, sizeof(V), size_);
+    items_ = memory_.items.data();
+    slopes_ = memory_.slopes.as<L>();
+    bends_ = memory_.bends.as<L>();
+  }
+
+  // The commonest row has a loop of its own, which keeps everything in registers.
+  const Word* add_pairs(const Word* place, const Word* stop, Product& total) {
+    const Word header = *place;
+    const V* weights = weights_;
+    Item* items = items_;
+    V* slopes = slopes_;
+    V* bends = with_bends_ ? bends_ : nullptr;
+    size_t size = size_;
+    Product product = total;
+    do {
+      const V winner = weights[place[1]];
+      const V loser = weights[place[2]];
+      const V inverse = 1 / (winner + loser);
+      const V won = winner * inverse;
+      const V lost = loser * inverse;
+      product.multiply(won);
+      std::memcpy(items + size, place + 1, 2 * sizeof(Item));
+      slopes[size] = lost;
+      slopes[size + 1] = -lost;
+      if (bends != nullptr) bends[size] = bends[size + 1] = won * lost;
+      size += 2;
+      place += 3;
+    } while (place < stop && *place == header);
+    total = product;
+    size_ = size;
+    return place;
+  }
+
+  void add_row(Row row, Product& total, V& powers) {
+    const size_t first = size_;
+    const std::span<const Item> items = row.items();
+    make_room(2 * items.size() + 1);
+    Product product = row.has_times() ? Product() : total;
+    V logs{};
+    const Form form = row.form();
+    if (form <= Form::top_k) {
+      add_picks(items, row.picks(), V{}, product);
+    } else if (form == Form::ballot) {
+      add_ballot(items, product);
+    } else if (form == Form::match) {
+      logs = add_match(items, static_cast<T>(row.value()));
+    } else if (form == Form::tiers) {
+      logs = add_tiers(items, row.tier_sizes(), product);
+    } else {
+      if (form == Form::best_worst) add_picks(items, 1, V{}, product);
+      add_worst(items.subspan(form == Form::best_worst ? 1 : 0), product);
+    }
+    if (!row.has_times()) {
+      total = product;
+      powers += logs;
+      return;
+    }
+    const auto times = static_cast<T>(row.times());
+    powers += times * (logs + product.log());
+    for (size_t term = first; term < size_; ++term) {
+      slopes_[term] *= times;
+      if (with_bends_) bends_[term] *= times;
+    }
+  }
+
+  // Over a row's picks, the sums of 1 / S and of 1 / S^2, where S is the weight still on offer.
+  struct Exposure {
+    V first{};
+    V second{};
+  };
+
+  // The first `picks` items are picked in turn, from the rest and from unlisted items of weight `offered`. An item
+  // of weight w was expected to be picked w * exposure.first times.
+  Exposure add_picks(std::span<const Item> listed, size_t picks, V offered, Product& product) {
+    const V* weights = weights_;
+    const size_t count = listed.size();
+    Item* items = items_ + size_;
+    V* slopes = slopes_ + size_;
+    V* bends = with_bends_ ? bends_ + size_ : nullptr;
+    size_ += count;
+    for (size_t place = count; place > picks; --place) offered += weights[listed[place - 1]];
+    for (size_t place = picks; place-- > 0;) {
+      const V weight = weights[listed[place]];
+      offered += weight;
+      slopes[place] = 1 / offered;
+      product.multiply(weight * slopes[place]);
+    }
+    Exposure exposure;
+    const auto list_term = [&](size_t place, T picked) {
+      const V weight = weights[items[place] = listed[place]];
+      slopes[place] = picked - weight * exposure.first;
+      if (bends != nullptr) bends[place] = weight * (exposure.first - weight * exposure.second);
+    };
+    for (size_t place = 0; place < picks; ++place) {
+      exposure.first += slopes[place];
+      if (bends != nullptr) exposure.second += slopes[place] * slopes[place];
+      list_term(place, 1);
+    }
+    for (size_t place = picks; place < count; ++place) list_term(place, 0);
+    return exposure;
+  }
+
+  void add_ballot(std::span<const Item> listed, Product& product) {
+    if (listed.size() == universe_) {
+      add_picks(listed, universe_ - 1, V{}, product);
+      return;
+    }
+    const V total = weights_[universe_];
+    V unlisted = total;
+    for (const Item item : listed) unlisted -= weights_[item];
+    if (any_above<L>(total * T{L::kSingle ? 1e-3 : 1e-6}, unlisted)) [[unlikely]] {
+      // The subtraction has lost too many digits.
+      make_room(universe_);
+      add_picks({memory_.spell_out(listed, universe_), universe_}, listed.size(), V{}, product);
+      return;
+    }
+    const size_t first = size_;
+    const Exposure exposure = add_picks(listed, listed.size(), unlisted, product);
+    // The term for every item covers the listed ones too, so take it back from them.
+    for (size_t term = first; term < size_; ++term) {
+      const V weight = weights_[items_[term]];
+      slopes_[term] += weight * exposure.first;
+      if (with_bends_) bends_[term] -= weight * (exposure.first - weight * exposure.second);
+    }
+    add_term(static_cast<Item>(universe_), -total * exposure.first, total * exposure.second * total);
+  }
+
+  V add_match(std::span<const Item> sides, T outcome) {
+    const V inverse = 1 / (weights_[sides[0]] + weights_[sides[1]]);
+    const V won = weights_[sides[0]] * inverse;
+    const V lost = weights_[sides[1]] * inverse;
+    const V slope = outcome * lost - (1 - outcome) * won;
+    add_term(sides[0], slope, won * lost);
+    add_term(sides[1], -slope, won * lost);
+    return outcome * L::log(won) + (1 - outcome) * L::log(lost);
+  }
+
+  // One pick with the utilities negated.
+  void add_worst(std::span<const Item> listed, Product& product) {
+    V offered{};
+    for (const Item item : listed) offered += 1 / weights_[item];
+    for (size_t place = 0; place < listed.size(); ++place) {
+      const V chance = 1 / (weights_[listed[place]] * offered);
+      if (place == 0) product.multiply(chance);
+      add_term(listed[place], chance - T(place == 0 ? 1 : 0), chance * (1 - chance));
+    }
+  }
+
+  V add_tiers(std::span<const Item> listed, std::span<const Word> tier_sizes, Product& product) {
+    // Upwards: each tier against the weight below it. Its pull on that weight waits in the bend of its first item.
+    V* slopes = slopes_ + size_;
+    V* pulls = bends_ + size_;
+    V logs{};
+    V below{};
+    size_t begin = listed.size();
+    for (size_t tier = tier_sizes.size(); tier-- > 0;) {
+      begin -= tier_sizes[tier];
+      const std::span<const Item> tied = listed.subspan(begin, tier_sizes[tier]);
+      const bool is_lowest = tier + 1 == tier_sizes.size();
+      if (is_lowest) {
+        for (size_t place = begin; place < listed.size(); ++place) slopes[place] = V{};
+      } else if (tied.size() == 1) {
+        const V inverse = 1 / (below + weights_[tied[0]]);
+        product.multiply(weights_[tied[0]] * inverse);
+        slopes[begin] = below * inverse;
+      } else {
+        logs += Tie<L>(weights_, tied, below).log_probability(slopes + begin, pulls + begin);
+      }
+      V own{};
+      for (size_t place = begin; place < begin + tied.size(); ++place) own += slopes[place];
+      pulls[begin] = is_lowest ? V{} : own / below;
+      for (const Item item : tied) below += weights_[item];
+    }
+    // Downwards: each item meets the pulls of the tiers above it.
+    Exposure exposure;
+    for (const Word count : tier_sizes) {
+      const V pull = pulls[begin];
+      for (const size_t end = begin + count; begin < end; ++begin) {
+        const V weight = weights_[listed[begin]];
+        const V own = slopes[begin];
+        add_term(listed[begin], own - weight * exposure.first,
+                 own * (1 - own) + weight * (exposure.first - weight * exposure.second));
+      }
+      exposure.first += pull;
+      exposure.second += pull * pull / static_cast<T>(count);
+    }
+    return logs;
+  }
+
+  void add_term(Item item, V slope, V bend) {
+    items_[size_] = item;
+    slopes_[size_] = slope;
+    bends_[size_++] = bend;
+  }
+
+  TermMemory& memory_;
+  size_t universe_;
+  bool with_bends_;
+  const V* weights_ = nullptr;
+  Item* items_ = nullptr;
+  V* slopes_ = nullptr;
+  V* bends_ = nullptr;
+  size_t size_ = 0;
+  size_t room_ = 0;
+};
+
+}  // namespace mmnl

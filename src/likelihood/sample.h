@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "base/mixture.h"
+#include "base/random.h"
+#include "likelihood/search.h"
+
+namespace mmnl {
+
+// A panel small enough to race starts on, and large enough to tell the components apart. Items too rare to help
+// with that count as one item, which a row may then list several times.
+class Sample {
+ public:
+  Sample(const Evidence& whole, size_t components, Random& random);
+
+  [[nodiscard]] const Evidence& evidence() const { return part_ ? *part_ : whole_; }
+  [[nodiscard]] bool is_whole() const { return !part_; }
+
+  // A mixture over the whole panel's items as one over the sample's, and back.
+  [[nodiscard]] Mixture narrow(const Mixture& mixture) const;
+  [[nodiscard]] Mixture widen(const Mixture& mixture) const;
+
+ private:
+  const Evidence& whole_;
+  Panel panel_;
+  std::optional<Evidence> part_;
+  std::vector<Item> numbers_;  // of the whole panel's items in the sample
+};
+
+}  // namespace mmnl

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "likelihood/ascent.h"
+
+namespace mmnl {
+
+// A panel with the counts that every fit of it needs.
+struct Evidence {
+  explicit Evidence(const Panel& rows) : panel(rows), census(take_census(rows)), islands(find_islands(rows)) {}
+
+  const Panel& panel;
+  Census census;
+  Islands islands;
+};
+
+// A mixture to climb from, and what mmnl_info calls it.
+struct Start {
+  Mixture mixture;
+  std::string name;
+};
+
+struct SearchOptions {
+  enum class Effort {
+    thorough,  // the best optimum, converged as tightly as is cheap
+    quick,     // a good optimum, converged enough to compare models by
+  };
+
+  size_t components = 1;
+  double prior = 1;
+  uint64_t seed = 0;
+  std::vector<Start> starts = {};  // raced beside the search's own; they may have any number of components
+  Effort effort = Effort::thorough;
+};
+
+struct Estimate {
+  Mixture mixture;
+  double log_likelihood = 0;  // to about 7 digits
+  bool converged = false;
+  size_t iterations = 0;
+  std::string start;
+};
+
+// Races several starts, on a sample if the panel is large, and tries to better the winner by moving components.
+Start find_best_start(const Evidence& evidence, const SearchOptions& options);
+
+// Climbs from one start to its optimum. `entries` is the cost of a pass, as in Census.
+Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start,
+                SearchOptions::Effort effort = SearchOptions::Effort::thorough);
+
+// Both in turn.
+Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options);
+
+}  // namespace mmnl

@@ -1,0 +1,91 @@
+#include "model/fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/host.h"
+#include "base/limits.h"
+#include "likelihood/panel_likelihood.h"
+#include "model/diagnostics.h"
+#include "model/refusals.h"
+#include "spectral/spectral.h"
+
+namespace mmnl {
+namespace {
+
+Estimate estimate_mixture(const Summary& summary, const Evidence& evidence, const FitOptions& options) {
+  const size_t components = std::max<size_t>(1, options.components);
+  require_answerable(evidence, components, options.prior);
+  if (options.method == Method::spectral) {
+    return {spectral_fit(evidence.panel, components, options.prior, options.seed), 0, true, 0, "spectral"};
+  }
+  SearchOptions search{components, options.prior, options.seed};
+  if (options.previous) search.starts.push_back({mixture_over(*options.previous, summary.items), "previous"});
+  return maximise_likelihood(evidence, search);
+}
+
+}  // namespace
+
+size_t checked_components(int64_t components) {
+  if (components >= 0 && static_cast<size_t>(components) <= kMaxComponents) return components;
+  throw Error(components < 0 ? Fault::invalid_value : Fault::limit,
+              concat("components must be from 0 to ", kMaxComponents, ", not ", components),
+              "Use 1 for one overall ranking, or 0 to choose from the data.");
+}
+
+Method checked_method(std::string_view name) {
+  if (name == "likelihood") return Method::likelihood;
+  if (name == "spectral") return Method::spectral;
+  throw Error(Fault::invalid_value, concat("unknown method ", quoted_id(name)), "Use 'likelihood' or 'spectral'.");
+}
+
+double checked_prior(double prior) {
+  if (!(prior >= 0 && prior <= kMaxTimes)) {
+    throw Error(Fault::out_of_range, concat("prior must be a number from 0 to ", kMaxTimes, ", not ", number_text(prior)),
+                concat("It is the precision of a normal prior on each utility. The default is ", kDefaultPrior, "."));
+  }
+  // With no prior at all, an unbeaten item would have no finite optimum.
+  constexpr double kFaintestPrior = 1e-12;
+  return std::max(prior, kFaintestPrior);
+}
+
+Mixture tidy_mixture(Mixture mixture, const Islands& islands) {
+  // Digits beyond the ninth are the optimiser's noise, and would break ties between items that the data treats alike.
+  constexpr double kGrid = 1 << 30;
+  centre_on_islands(mixture.utilities, islands);
+  for (double& utility : mixture.utilities) utility = std::nearbyint(utility * kGrid) / kGrid + 0.0;
+  centre_on_islands(mixture.utilities, islands);
+
+  std::vector<size_t> order(mixture.components());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return mixture.shares[a] > mixture.shares[b]; });
+  return mixture.select(order);
+}
+
+Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate, const FitOptions& options) {
+  Model model{summary.items, tidy_mixture(std::move(estimate.mixture), evidence.islands), evidence.islands.of_item,
+              evidence.census.appearances, {}};
+  model.report = FitReport{.respondents = summary.panel.people(),
+                           .rows_used = summary.tally.used,
+                           .rows_skipped = summary.tally.skipped(),
+                           .log_likelihood = log_likelihood(summary.panel, model.mixture),
+                           .prior = options.prior,
+                           .converged = estimate.converged,
+                           .iterations = estimate.iterations,
+                           .method = options.method == Method::spectral ? "spectral" : "likelihood",
+                           .start = std::move(estimate.start)};
+  return model;
+}
+
+Fit fit_model(const Summary& summary, const FitOptions& options) {
+  require_usable_rows(summary);
+  const Evidence evidence(summary.panel);
+  Fit fit{make_model(summary, evidence, estimate_mixture(summary, evidence, options), options), {}};
+  remark_on_rows(summary.tally, fit.remarks);
+  remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), fit.remarks);
+  remark_on_components(fit.model, fit.remarks);
+  return fit;
+}
+
+}  // namespace mmnl

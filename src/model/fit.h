@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/error.h"
+#include "likelihood/search.h"
+#include "model/model.h"
+
+namespace mmnl {
+
+// docs/method.md says how it was chosen.
+inline constexpr double kDefaultPrior = 0.5;
+
+enum class Method { likelihood, spectral };
+
+// The arguments of mmnl_fit, checked.
+struct FitOptions {
+  size_t components = 0;  // 0: choose from the data
+  Method method = Method::likelihood;
+  double prior = kDefaultPrior;
+  std::optional<Model> previous;
+  uint64_t seed = 0;
+};
+
+size_t checked_components(int64_t components);
+Method checked_method(std::string_view name);
+double checked_prior(double prior);
+
+struct Fit {
+  Model model;
+  std::vector<Remark> remarks;
+};
+
+// Takes a summary whose ratings are resolved.
+Fit fit_model(const Summary& summary, const FitOptions& options);
+
+// Rounds the utilities, numbers the components by falling share, and completes the report.
+Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate, const FitOptions& options);
+
+// The rounding and numbering alone.
+Mixture tidy_mixture(Mixture mixture, const Islands& islands);
+
+}  // namespace mmnl

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/mixture.h"
+#include "base/names.h"
+#include "summary/summary.h"
+
+namespace mmnl {
+
+// How a model was fitted.
+struct FitReport {
+  double respondents = 0;
+  uint64_t rows_used = 0;
+  uint64_t rows_skipped = 0;
+  std::optional<double> log_likelihood;  // unknown without the rows
+  double prior = 0;
+  bool converged = false;
+  uint64_t iterations = 0;
+  std::string method;
+  std::string start;
+
+  bool operator==(const FitReport&) const = default;
+};
+
+// A mixture with its items' ids. Utilities average 0 in each component. A model written by hand has no appearances
+// and no report, and is one island.
+struct Model {
+  Names items;
+  Mixture mixture;
+  std::vector<uint32_t> islands;  // of each item, from 0
+  std::vector<double> appearances;
+  std::optional<FitReport> report;
+
+  [[nodiscard]] size_t island_count() const;
+  [[nodiscard]] std::optional<double> bic() const;
+
+  bool operator==(const Model&) const = default;
+};
+
+// Throws `fault` unless every later use of a model from outside is safe.
+void verify_model(const Model& model, Fault fault);
+
+// The model's mixture over these items, with utility 0 for those that it has not seen.
+Mixture mixture_over(const Model& model, const Names& items);
+
+// The same over a summary's items. If the summary has ballots, the model's other items follow, to be outranked.
+Mixture mixture_for(const Model& model, const Summary& summary);
+
+}  // namespace mmnl

@@ -1,0 +1,71 @@
+#include "model/model_format.h"
+
+#include "base/host.h"
+
+namespace mmnl {
+namespace {
+
+void write_report(const FitReport& report, ByteWriter& out) {
+  out.put(report.respondents);
+  out.put(report.rows_used);
+  out.put(report.rows_skipped);
+  out.put<uint8_t>(report.log_likelihood ? 1 : 0);
+  if (report.log_likelihood) out.put(*report.log_likelihood);
+  out.put(report.prior);
+  out.put<uint8_t>(report.converged ? 1 : 0);
+  out.put(report.iterations);
+  out.put_array(report.method);
+  out.put_array(report.start);
+}
+
+FitReport read_report(ByteReader& in) {
+  FitReport report;
+  report.respondents = in.get<double>();
+  report.rows_used = in.get<uint64_t>();
+  report.rows_skipped = in.get<uint64_t>();
+  if (in.get<uint8_t>() != 0) report.log_likelihood = in.get<double>();
+  report.prior = in.get<double>();
+  report.converged = in.get<uint8_t>() != 0;
+  report.iterations = in.get<uint64_t>();
+  in.get_array(report.method);
+  in.get_array(report.start);
+  return report;
+}
+
+}  // namespace
+
+void write_model(const Model& model, const Allocate& allocate) {
+  const auto write = [&](ByteWriter& out) {
+    model.items.write(out);
+    out.put_array(model.mixture.shares);
+    out.put_array(model.mixture.utilities);
+    out.put_array(model.islands);
+    out.put_array(model.appearances);
+    out.put<uint8_t>(model.report ? 1 : 0);
+    if (model.report) write_report(*model.report, out);
+  };
+  seal(kModelFormat, write, allocate);
+}
+
+Model read_model(Bytes value) {
+  require_memory(2.0 * static_cast<double>(value.size()), "reading the model");
+  ByteReader in = unseal(kModelFormat, value);
+  Model model;
+  model.items = Names::read(in);
+  in.get_array(model.mixture.shares);
+  in.get_array(model.mixture.utilities);
+  in.get_array(model.islands);
+  in.get_array(model.appearances);
+  if (in.get<uint8_t>() != 0) model.report = read_report(in);
+  in.require_end();
+  return model;
+}
+
+Model verify_stored_model(Bytes value) {
+  verify_seal(kModelFormat, value);
+  Model model = read_model(value);
+  verify_model(model, Fault::bad_binary);
+  return model;
+}
+
+}  // namespace mmnl

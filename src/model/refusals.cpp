@@ -1,0 +1,74 @@
+#include "model/refusals.h"
+
+#include <algorithm>
+
+#include "base/host.h"
+#include "model/diagnostics.h"
+
+namespace mmnl {
+namespace {
+
+size_t distinct_respondents(const Panel& panel) {
+  return panel.persons() - std::count(panel.weights.begin(), panel.weights.end(), 0);
+}
+
+// Proportions sum to 1, give or take their rounding. Other small `times` show when every row counts for little,
+// and all together count for less than the prior does.
+bool prior_would_decide(const Evidence& evidence, double prior) {
+  const Census& census = evidence.census;
+  if (census.heaviest_row >= 1) return false;
+  return census.rows < std::min(1.1, 100 * prior) ||
+         (census.heaviest_row < 0.1 && census.rows < prior * static_cast<double>(evidence.panel.items));
+}
+
+}  // namespace
+
+void refuse_null_summary() {
+  throw Error(Fault::null_value, "cannot fit a NULL summary",
+              "An aggregate over no rows gives NULL. Check the query's table and its WHERE clause.");
+}
+
+void require_usable_rows(const Summary& summary) {
+  if (summary.panel.persons() == 0 || distinct_respondents(summary.panel) == 0) {
+    const std::string reasons = skip_reasons(summary.tally);
+    throw Error(Fault::unanswerable,
+                concat("the summary has no usable row", reasons.empty() ? "" : "; skipped: ", reasons),
+                "A usable row compares at least two different items, with no NULL argument but the respondent.");
+  }
+  if (summary.items.size() < 2) {
+    throw Error(Fault::unanswerable,
+                concat("the rows name only one item, ", quoted_id(summary.items[0]), ", so nothing is compared"),
+                "Pass the items that were on offer as shown.");
+  }
+}
+
+size_t most_components(const Evidence& evidence) {
+  return evidence.census.only_single_pairs ? 1 : distinct_respondents(evidence.panel);
+}
+
+void require_answerable(const Evidence& evidence, size_t components, double prior) {
+  if (prior_would_decide(evidence, prior)) {
+    throw Error(Fault::unanswerable,
+                concat("times add up to only ", evidence.census.rows, ", so the prior would decide the fit"),
+                "times counts rows. If it holds proportions, multiply it by the number of people.");
+  }
+  if (components > 1 && evidence.census.only_single_pairs) {
+    throw Error(Fault::unanswerable,
+                concat("cannot tell ", components, " components apart when every respondent gave one pair once"),
+                "Components show only in several answers from one person. Pass the respondent's id in place of "
+                "NULL, or use components => 1.");
+  }
+  if (components > most_components(evidence)) {
+    throw Error(Fault::unanswerable,
+                concat("cannot fit ", components, " components to ",
+                       counted(most_components(evidence), "distinct respondent")),
+                "Ask for fewer components, or use components => 0 to choose from the data.");
+  }
+  constexpr size_t kBytesPerUtility = 200;  // the optimiser's vectors, and the kernel's tables
+  const Panel& panel = evidence.panel;
+  require_memory(static_cast<double>(panel.words.size() * sizeof(Word) + 20 * panel.persons() +
+                                     kBytesPerUtility * panel.items * (components + 1)),
+                 concat("fitting ", counted(components, "component"), " over ", panel.items, " items"));
+}
+
+}  // namespace mmnl

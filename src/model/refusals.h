@@ -1,0 +1,20 @@
+#pragma once
+
+#include "likelihood/search.h"
+#include "summary/summary.h"
+
+namespace mmnl {
+
+// Requests that the data cannot answer. Each throws an error that names the cause and the way out.
+
+[[noreturn]] void refuse_null_summary();
+
+void require_usable_rows(const Summary& summary);
+
+// The most components that the rows could tell apart.
+size_t most_components(const Evidence& evidence);
+
+// Also checks that the fit has the memory it needs.
+void require_answerable(const Evidence& evidence, size_t components, double prior);
+
+}  // namespace mmnl

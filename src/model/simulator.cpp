@@ -1,0 +1,37 @@
+#include "model/simulator.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace mmnl {
+
+Simulator::Simulator(const Mixture& mixture, int64_t shown, uint64_t seed)
+    : mixture_(mixture),
+      random_(random_stream(seed, 0)),
+      components_(mixture.shares.begin(), mixture.shares.end()),
+      deck_(mixture.items()) {
+  const size_t most = std::min(deck_.size(), kMaxRowItems);
+  if (shown < 2 || static_cast<size_t>(shown) > most) {
+    throw Error(Fault::invalid_value, concat("shown must be from 2 to ", most, ", not ", shown),
+                "Each row ranks that many of the model's items.");
+  }
+  std::iota(deck_.begin(), deck_.end(), 0);
+  hand_.resize(shown);
+}
+
+// Sorting by utility plus Gumbel noise is the same as picking in turn.
+std::span<const Item> Simulator::draw_ranking(size_t component) {
+  std::extreme_value_distribution<double> gumbel;
+  for (size_t place = 0; place < hand_.size(); ++place) {
+    std::swap(deck_[place], deck_[place + draw_index(random_, deck_.size() - place)]);
+    hand_[place] = {mixture_.utility(deck_[place], component) + gumbel(random_), deck_[place]};
+  }
+  std::sort(hand_.begin(), hand_.end(), std::greater<>());
+  for (size_t place = 0; place < hand_.size(); ++place) deck_[place] = hand_[place].second;
+  return {deck_.data(), hand_.size()};
+}
+
+}  // namespace mmnl

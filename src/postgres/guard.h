@@ -1,0 +1,70 @@
+#pragma once
+
+#include <type_traits>
+
+#include "base/error.h"
+#include "base/threads.h"
+#include "postgres/server.h"
+
+// An ERROR longjmps past destructors, and an exception must not cross C frames. So there is one guard in each
+// direction: MMNL_FUNCTION for calls from PostgreSQL, and call_server for calls into it.
+namespace mmnl::pg {
+
+// An ERROR on its way up through C++ frames. Nothing but the entry guard may catch it for good: the transaction
+// is not fit for more work.
+struct ServerError {
+  ErrorData* data;
+};
+
+// Runs work(context), and turns an ERROR into a ServerError.
+void call_server_raw(void (*work)(void*), void* context);
+
+// Runs calls that can raise an ERROR. `work` must not throw, or hold anything with a destructor.
+template <class Work>
+auto call_server(Work work) {
+  if constexpr (std::is_void_v<decltype(work())>) {
+    call_server_raw([](void* context) { (*static_cast<Work*>(context))(); }, &work);
+  } else {
+    decltype(work()) result{};
+    call_server([&] { result = work(); });
+    return result;
+  }
+}
+
+// The exception in flight, in memory that PostgreSQL will free.
+struct Failure {
+  ErrorData* server_error;
+  int sqlstate;
+  const char* message;
+  const char* hint;
+};
+Failure describe_exception() noexcept;
+[[noreturn]] void raise(const Failure& failure);
+
+// Sends a NOTICE or a WARNING.
+void emit(const Remark& remark);
+
+template <Datum (*Body)(FunctionCallInfo)>
+Datum enter(FunctionCallInfo fcinfo) {
+  Failure failure;  // NOLINT(*-member-init): set wherever it is read
+  try {
+    const Datum result = Body(fcinfo);
+    stop_threads();
+    return result;
+  } catch (...) {
+    failure = describe_exception();
+  }
+  stop_threads();
+  raise(failure);
+}
+
+}  // namespace mmnl::pg
+
+// Defines the SQL-callable function `name`, with the body that follows. Use it in namespace mmnl::pg.
+#define MMNL_FUNCTION(name)                                            \
+  static Datum name##_body(FunctionCallInfo fcinfo);                   \
+  extern "C" {                                                         \
+  PG_FUNCTION_INFO_V1(name);                                           \
+  Datum name(PG_FUNCTION_ARGS) { return enter<name##_body>(fcinfo); } \
+  }                                                                    \
+  static Datum name##_body(FunctionCallInfo fcinfo)

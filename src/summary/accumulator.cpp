@@ -1,0 +1,134 @@
+#include "summary/accumulator.h"
+
+#include <limits>
+
+#include "base/host.h"
+#include "base/limits.h"
+#include "summary/canonical.h"
+#include "summary/row_builder.h"
+#include "summary/row_order.h"
+
+namespace mmnl {
+namespace {
+
+constexpr double kNoWeight = -1;
+
+// Decay must not round a row down to nothing: it is counted as used.
+double scaled_times(double times, double factor) {
+  const double product = std::max(times * factor, std::numeric_limits<double>::min());
+  check_times(product);
+  return product;
+}
+
+}  // namespace
+
+void Accumulator::add_anonymous(Row row, double times) {
+  const size_t length = row.pattern_length();
+  if (scratch_.size() <= length) scratch_.resize(length + 1);
+  write_row(row, 1, scratch_.data());
+  scratch_[length] = ExactSum::band_of(times);
+  count_pattern(length + 1, ExactSum(times));
+}
+
+void Accumulator::count_pattern(size_t length, const ExactSum& count) {
+  sort_unordered_items(scratch_.data());
+  const size_t number = patterns_.intern({reinterpret_cast<const char*>(scratch_.data()), length * sizeof(Word)});
+  if (number == pattern_counts_.size()) pattern_counts_.emplace_back();
+  pattern_counts_[number] += count;
+}
+
+void Accumulator::set_survey_weight(Code respondent, double weight) {
+  if (survey_weights_.size() <= respondent) survey_weights_.resize(respondent + 1, kNoWeight);
+  double& known = survey_weights_[respondent];
+  if (known != kNoWeight && known != weight) {
+    throw Error(Fault::invalid_value,
+                concat("respondent ", quoted_id(respondents.text(respondent)), " has conflicting survey weights ",
+                       std::min(known, weight), " and ", std::max(known, weight)),
+                "Merge the summaries first, then apply mmnl_survey_weights to the result.");
+  }
+  known = weight;
+}
+
+void Accumulator::merge(const Summary& summary, double times) {
+  tally += summary.tally;
+  std::vector<Code> codes(summary.items.size());
+  for (size_t item = 0; item < codes.size(); ++item) {
+    poll_at(item);
+    codes[item] = items.code_of(summary.items[item]);
+  }
+  const Panel& panel = summary.panel;
+  std::vector<Word> renumbered;
+  size_t rows = 0;
+  for (size_t person = 0; person < panel.persons(); ++person) {
+    const bool named = person < panel.named;
+    const Code respondent = named ? respondents.code_of(summary.respondents[person]) : kNullCode;
+    if (named) set_survey_weight(respondent, panel.weights[person]);
+    for (const Row row : panel.rows_of(person)) {
+      poll_at(rows++);
+      if (renumbered.size() < row.length()) renumbered.resize(row.length());
+      renumber_row(row, codes.data(), renumbered.data());
+      add(respondent, Row(renumbered.data()), scaled_times(named ? row.times() : panel.weights[person], times));
+    }
+  }
+}
+
+void Accumulator::write(ByteWriter& out) const {
+  out.put(tally);
+  out.put(has_ratings_);
+  items.write(out);
+  respondents.write(out);
+  out.put_array(survey_weights_);
+  out.put_array(pattern_counts_);
+  patterns_.write(out);
+  out.put<uint64_t>(named_rows_.chunks().size());
+  for (const RowLog::Chunk& chunk : named_rows_.chunks()) {
+    poll();
+    out.put_array(std::span(chunk.words, chunk.size));
+  }
+}
+
+void Accumulator::absorb(Bytes state) {
+  ByteReader in(state, "aggregate state");
+  tally += in.get<Tally>();
+  has_ratings_ |= in.get<bool>();
+  const std::vector<Code> item_codes = items.absorb(in);
+  const std::vector<Code> respondent_codes = respondents.absorb(in);
+
+  Buffer<double> weights;
+  in.get_array(weights);
+  for (size_t index = 0; index < weights.size(); ++index) set_survey_weight(respondent_codes[index], weights[index]);
+
+  ByteReader counts(in.take(in.get<uint64_t>(), sizeof(ExactSum)), "aggregate state");
+  for (auto left = in.get<uint64_t>(); left > 0; --left) {
+    poll_at(left);
+    const Bytes key = in.take(in.get<uint32_t>());
+    const size_t length = key.size() / sizeof(Word);
+    if (scratch_.size() < length) scratch_.resize(length);
+    std::memcpy(scratch_.data(), key.data(), key.size());
+    renumber_row(Row(scratch_.data()), item_codes.data(), scratch_.data());
+    count_pattern(length, counts.get<ExactSum>());
+  }
+
+  for (auto left = in.get<uint64_t>(); left > 0; --left) {
+    poll();
+    const Bytes chunk = in.take(in.get<uint64_t>(), sizeof(Word));
+    Word* place = named_rows_.reserve(chunk.size() / sizeof(Word));
+    const Word* end = place + chunk.size() / sizeof(Word);
+    std::memcpy(place, chunk.data(), chunk.size());
+    while (place != end) {
+      *place = respondent_codes[*place];
+      place = renumber_row(Row(place + 1), item_codes.data(), place + 1);
+    }
+    named_rows_.commit(end);
+  }
+}
+
+Summary Accumulator::finish() const {
+  Summary summary = canonical_summary({items, respondents, named_rows_, survey_weights_, patterns_, pattern_counts_,
+                                       /*may_have_unused_items=*/tally.skipped() + tally.mended > 0});
+  summary.tally = tally;
+  summary.has_ratings = has_ratings_;
+  return summary;
+}
+
+}  // namespace mmnl

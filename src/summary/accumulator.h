@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory_resource>
+
+#include "summary/exact_sum.h"
+#include "summary/id_table.h"
+#include "summary/row_log.h"
+#include "summary/summary.h"
+
+namespace mmnl {
+
+// An aggregate's working state. Named respondents' rows are logged as they come, and grouped only at the end.
+// Anonymous duplicates collapse on arrival. All memory comes from one resource.
+class Accumulator {
+ public:
+  explicit Accumulator(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
+      : items(memory),
+        respondents(memory),
+        named_rows_(memory),
+        survey_weights_(memory),
+        patterns_(memory),
+        pattern_counts_(memory),
+        scratch_(memory) {}
+
+  IdTable items;
+  IdTable respondents;
+  Tally tally;
+
+  // Takes a row over codes of `items`, with positive `times`. A respondent of kNullCode is anonymous.
+  void add(Code respondent, Row row, double times) {
+    if (respondent == kNullCode) return add_anonymous(row, times);
+    has_ratings_ |= row.form() == Form::rating;
+    Word* place = named_rows_.reserve(3 + row.pattern_length());
+    *place = respondent;
+    named_rows_.commit(write_row(row, times, place + 1));
+  }
+
+  // Takes all the rows behind a summary, each `times` as often.
+  void merge(const Summary& summary, double times);
+
+  // Throws if the respondent already has another one.
+  void set_survey_weight(Code respondent, double weight);
+
+  // The state as it passes between parallel workers. It is never stored.
+  void write(ByteWriter& out) const;
+  void absorb(Bytes state);
+
+  // Puts everything in canonical order. More rows may be added afterwards.
+  [[nodiscard]] Summary finish() const;
+
+ private:
+  void add_anonymous(Row row, double times);
+  void count_pattern(size_t length, const ExactSum& count);
+
+  RowLog named_rows_;                        // a respondent's code, then a row
+  std::pmr::vector<double> survey_weights_;  // by code, and only in merges
+  Interner patterns_;                        // a row, then the band of its count
+  std::pmr::vector<ExactSum> pattern_counts_;
+  std::pmr::vector<Word> scratch_;
+  bool has_ratings_ = false;
+};
+
+}  // namespace mmnl

@@ -1,0 +1,286 @@
+#include "summary/canonical.h"
+
+#include <numeric>
+
+#include "base/limits.h"
+#include "base/sort.h"
+#include "base/threads.h"
+#include "summary/row_builder.h"
+#include "summary/row_order.h"
+
+namespace mmnl {
+namespace {
+
+constexpr size_t kPersonsPerTask = 4096;
+
+struct SortedIds {
+  Names names;
+  std::vector<Item> numbers;  // by code
+};
+
+// The length, then the first bytes after the prefix that all ids share.
+uint64_t id_key(std::string_view id, size_t shared) {
+  constexpr size_t kLongest = 255;
+  if (id.size() >= kLongest) return UINT64_MAX;
+  uint64_t key = id.size();
+  for (size_t place = shared; place < shared + 7; ++place) {
+    key = key << 8 | (place < id.size() ? static_cast<unsigned char>(id[place]) : 0);
+  }
+  return key;
+}
+
+SortedIds sort_ids(const IdTable& ids, const std::vector<char>& used) {
+  Names texts;
+  size_t shared = SIZE_MAX;
+  for (Code code = 0; code < ids.size(); ++code) {
+    poll_at(code);
+    texts.push_back(ids.text(code));
+    const std::string_view first = texts[0].substr(0, shared);
+    const std::string_view text = texts[code];
+    shared = std::mismatch(first.begin(), first.end(), text.begin(), text.end()).first - first.begin();
+  }
+  Buffer<Keyed> order;
+  order.reserve(ids.size());
+  for (Code code = 0; code < ids.size(); ++code) {
+    poll_at(code);
+    if (used.empty() || used[code] != 0) order.push_back({id_key(texts[code], shared), code});
+  }
+  sort_keyed(order, [&](Code a, Code b) {
+    return std::pair(texts[a].size(), texts[a]) < std::pair(texts[b].size(), texts[b]);
+  });
+  SortedIds sorted{{}, std::vector<Item>(ids.size())};
+  for (Item number = 0; number < order.size(); ++number) {
+    poll_at(number);
+    sorted.numbers[order[number].index] = number;
+    sorted.names.push_back(texts[order[number].index]);
+  }
+  return sorted;
+}
+
+// Calls visit(respondent, row) for every `stride`th chunk, from `first`.
+template <class Visit>
+void for_each_logged_row(const RowLog& log, size_t first, size_t stride, const Visit& visit) {
+  for (size_t index = first; index < log.chunks().size(); index += stride) {
+    poll();
+    const RowLog::Chunk& chunk = log.chunks()[index];
+    for (const Word* place = chunk.words; place != chunk.words + chunk.size;) {
+      const Row row(place + 1);
+      visit(*place, row);
+      place += 1 + row.length();
+    }
+  }
+}
+
+Row pattern_row(const Interner& patterns, size_t number) {
+  return Row(reinterpret_cast<const Word*>(patterns[number].data()));
+}
+
+std::vector<char> used_items(const Arrivals& arrivals) {
+  if (!arrivals.may_have_unused_items) return {};
+  std::vector<char> used(arrivals.items.size());
+  const auto mark = [&](Code /*respondent*/, Row row) {
+    for (const Item item : row.items()) used[item] = 1;
+  };
+  for_each_logged_row(arrivals.named_rows, 0, 1, mark);
+  for (size_t number = 0; number < arrivals.patterns.size(); ++number) {
+    poll_at(number);
+    mark(kNullCode, pattern_row(arrivals.patterns, number));
+  }
+  return used;
+}
+
+// A counting sort of the log by respondent. Each thread deals its own chunks into places of its own.
+void group_by_respondent(const RowLog& log, const std::vector<Item>& persons, const std::vector<Item>& items,
+                         Panel& panel) {
+  const size_t dealers = log.size() < 100'000 ? 1 : std::min<size_t>(4, host().max_threads());
+  std::vector<std::vector<uint32_t>> places(dealers, std::vector<uint32_t>(persons.size()));
+  parallel_for(dealers, [&](size_t dealer) {
+    uint32_t* lengths = places[dealer].data();
+    for_each_logged_row(log, dealer, dealers, [&](Code code, Row row) { lengths[code] += row.length(); });
+  });
+
+  std::vector<Code> codes(persons.size());
+  for (Code code = 0; code < persons.size(); ++code) codes[persons[code]] = code;
+  uint32_t end = 0;
+  for (const Code code : codes) {
+    poll_at(code);
+    for (std::vector<uint32_t>& place : places) end += std::exchange(place[code], end);
+    panel.starts.push_back(end);
+  }
+
+  panel.words.resize(end);
+  parallel_for(dealers, [&](size_t dealer) {
+    uint32_t* place = places[dealer].data();
+    Word* words = panel.words.data();
+    for_each_logged_row(log, dealer, dealers, [&](Code code, Row row) {
+      place[code] = static_cast<uint32_t>(renumber_row(row, items.data(), words + place[code]) - words);
+    });
+  });
+}
+
+// Sorts one person's rows and adds up the equal ones.
+class RowSorter {
+ public:
+  explicit RowSorter(size_t items) : key_of_(items) {}
+
+  // `place` may overlap the rows. Returns the end, which is no further on than theirs: a second row that collapses
+  // frees more words than `times` takes.
+  Word* sort(std::span<const Word> rows, Word* place) {
+    words_.resize(rows.size());
+    std::copy(rows.begin(), rows.end(), words_.begin());
+    order_.clear();
+    for (uint32_t start = 0; start < rows.size(); start += row_at(start).length()) {
+      poll_at(order_.size());
+      sort_unordered_items(&words_[start]);
+      order_.push_back({key_of_(row_at(start)), start});
+    }
+    sort_keyed(order_, [this](uint32_t a, uint32_t b) {
+      const std::strong_ordering order = compare_patterns(row_at(a), row_at(b));
+      return std::is_eq(order) ? row_at(a).times() < row_at(b).times() : std::is_lt(order);
+    });
+    for (size_t next = 0; next < order_.size();) {
+      const Keyed first = order_[next];
+      const Row row = row_at(first.index);
+      double times = row.times();
+      poll_at(next);
+      // An item rated twice takes its mean, which is not the same as counting twice.
+      while (++next < order_.size() && order_[next].key == first.key && row.form() != Form::rating &&
+             std::is_eq(compare_patterns(row, row_at(order_[next].index)))) {
+        poll_at(next);
+        times += row_at(order_[next].index).times();
+        check_times(times);
+      }
+      place = write_row(row, times, place);
+    }
+    return place;
+  }
+
+ private:
+  [[nodiscard]] Row row_at(uint32_t start) const { return Row(&words_[start]); }
+
+  RowKey key_of_;
+  Buffer<Word> words_;
+  Buffer<Keyed> order_;
+};
+
+void sort_each_person(Panel& panel) {
+  Buffer<uint32_t> lengths(panel.named);
+  parallel_slices(panel.named, kPersonsPerTask, [&](size_t first, size_t last) {
+    RowSorter sorter(panel.items);
+    for (size_t person = first; person < last; ++person) {
+      if (person % 64 == 63) poll();
+      Word* place = &panel.words[panel.starts[person]];
+      lengths[person] = static_cast<uint32_t>(sorter.sort(panel.words_of(person), place) - place);
+    }
+  });
+  uint32_t end = 0;
+  for (size_t person = 0; person < panel.named; ++person) {
+    poll_at(person);
+    const uint32_t start = std::exchange(panel.starts[person], end);
+    if (start != end) std::memmove(&panel.words[end], &panel.words[start], lengths[person] * sizeof(Word));
+    end += lengths[person];
+  }
+  panel.starts[panel.named] = end;
+  panel.words.resize(end);
+}
+
+void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, const Buffer<uint32_t>& starts,
+                  Panel& panel) {
+  const size_t count = arrivals.patterns.size();
+  Buffer<Word> words(starts[count]);
+  Buffer<Keyed> order(count);
+  Buffer<double> counts(count);
+  const RowKey key_of(panel.items);
+  parallel_slices(count, kPersonsPerTask, [&](size_t first, size_t last) {
+    for (size_t number = first; number < last; ++number) {
+      const Row row = pattern_row(arrivals.patterns, number);
+      Word* place = &words[starts[number]];
+      renumber_row(row, items.data(), place);
+      sort_unordered_items(place);
+      order[number] = {key_of(Row(place)), static_cast<uint32_t>(number)};
+      counts[number] = arrivals.pattern_counts[number].value(row.words()[row.length()]);
+    }
+  });
+  const auto row_of = [&](uint32_t number) { return Row(&words[starts[number]]); };
+  sort_keyed(order, [&](uint32_t a, uint32_t b) {
+    const std::strong_ordering by_pattern = compare_patterns(row_of(a), row_of(b));
+    return std::is_eq(by_pattern) ? counts[a] < counts[b] : std::is_lt(by_pattern);
+  });
+
+  // A pattern whose counts lie in several bands came as several.
+  size_t kept = 0;
+  panel.starts.reserve(panel.starts.size() + count);
+  panel.weights.reserve(panel.weights.size() + count);
+  for (size_t place = 0; place < count; ++place) {
+    poll_at(place);
+    const Keyed pattern = order[place];
+    if (kept > 0 && order[kept - 1].key == pattern.key &&
+        std::is_eq(compare_patterns(row_of(order[kept - 1].index), row_of(pattern.index)))) {
+      panel.weights.back() += counts[pattern.index];
+    } else {
+      order[kept++] = pattern;
+      panel.starts.push_back(panel.starts.back() + starts[pattern.index + 1] - starts[pattern.index]);
+      panel.weights.push_back(counts[pattern.index]);
+    }
+    check_times(panel.weights.back());
+  }
+  panel.words.resize(panel.starts.back());
+  parallel_slices(kept, kPersonsPerTask, [&](size_t first, size_t last) {
+    for (size_t place = first; place < last; ++place) {
+      if (place + 8 < last) __builtin_prefetch(row_of(order[place + 8].index).words());
+      const uint32_t* start = &panel.starts[panel.named + place];
+      std::copy_n(row_of(order[place].index).words(), start[1] - start[0], &panel.words[start[0]]);
+    }
+  });
+}
+
+// Where each pattern would start, laid end to end without its band.
+Buffer<uint32_t> pattern_starts(const Interner& patterns) {
+  Buffer<uint32_t> starts(patterns.size() + 1);
+  starts[0] = 0;
+  for (size_t number = 0; number < patterns.size(); ++number) {
+    poll_at(number);
+    starts[number + 1] = static_cast<uint32_t>(starts[number] + patterns[number].size() / sizeof(Word) - 1);
+  }
+  return starts;
+}
+
+void check_size(const Arrivals& arrivals, size_t pattern_words) {
+  if (arrivals.items.size() > kMaxItems) {
+    throw Error(Fault::limit,
+                concat("the rows name ", arrivals.items.size(), " items, more than the limit of ", kMaxItems),
+                "Check that the item argument is an item's id, and not a row's.");
+  }
+  const size_t words = arrivals.named_rows.size() + pattern_words;
+  if (words > UINT32_MAX) throw Error(Fault::limit, "too many rows for one summary", "Use fewer rows.");
+  const size_t records = arrivals.items.size() + arrivals.respondents.size() + arrivals.patterns.size();
+  require_memory(static_cast<double>((2 * words + pattern_words) * sizeof(Word) + 100 * records),
+                 "sorting the summary");
+}
+
+}  // namespace
+
+Summary canonical_summary(const Arrivals& arrivals) {
+  const Buffer<uint32_t> starts = pattern_starts(arrivals.patterns);
+  check_size(arrivals, starts.back());
+  SortedIds items = sort_ids(arrivals.items, used_items(arrivals));
+  SortedIds respondents = sort_ids(arrivals.respondents, {});
+
+  Summary summary;
+  Panel& panel = summary.panel;
+  panel.items = items.names.size();
+  panel.named = respondents.names.size();
+  panel.words.reserve(arrivals.named_rows.size() + starts.back());
+  group_by_respondent(arrivals.named_rows, respondents.numbers, items.numbers, panel);
+  sort_each_person(panel);
+  panel.weights.assign(panel.named, 1);
+  for (Code code = 0; code < arrivals.survey_weights.size(); ++code) {
+    panel.weights[respondents.numbers[code]] = arrivals.survey_weights[code];
+  }
+  add_patterns(arrivals, items.numbers, starts, panel);
+  summary.items = std::move(items.names);
+  summary.respondents = std::move(respondents.names);
+  return summary;
+}
+
+}  // namespace mmnl

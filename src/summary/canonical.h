@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "summary/exact_sum.h"
+#include "summary/id_table.h"
+#include "summary/row_log.h"
+#include "summary/summary.h"
+
+namespace mmnl {
+
+// What an Accumulator holds, in order of arrival.
+struct Arrivals {
+  const IdTable& items;
+  const IdTable& respondents;
+  const RowLog& named_rows;
+  std::span<const double> survey_weights;
+  const Interner& patterns;
+  std::span<const ExactSum> pattern_counts;
+  bool may_have_unused_items;  // that only skipped rows named
+};
+
+// The one sort that makes results independent of row order and query plan. Ids go by length and then by their
+// bytes, which is numeric order for serial keys. Rows go by RowKey, and equal ones are added up.
+Summary canonical_summary(const Arrivals& arrivals);
+
+}  // namespace mmnl

@@ -1,0 +1,160 @@
+#include "summary/census.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/host.h"
+#include "base/threads.h"
+
+namespace mmnl {
+namespace {
+
+// Calls visit(row) for the rows that carry weight, until it returns false. Persons are taken from all over the
+// panel, because canonical order would bring some items only at the very end.
+template <class Visit>
+void search_rows(const Panel& panel, const Visit& visit) {
+  constexpr size_t kRun = 16;
+  constexpr size_t kStride = 256 * kRun;
+  size_t rows = 0;
+  for (size_t offset = 0; offset < std::min(kStride, panel.persons()); offset += kRun) {
+    for (size_t first = offset; first < panel.persons(); first += kStride) {
+      for (size_t person = first; person < std::min(first + kRun, panel.persons()); ++person) {
+        if (panel.weights[person] == 0) continue;
+        for (const Row row : panel.rows_of(person)) {
+          poll_at(rows++);
+          if (!visit(row)) return;
+        }
+      }
+    }
+  }
+}
+
+class DisjointSets {
+ public:
+  explicit DisjointSets(size_t size) : parents_(size), count_(size) { std::iota(parents_.begin(), parents_.end(), 0); }
+
+  Item find(Item item) {
+    while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
+    return item;
+  }
+  void join(Item a, Item b) {
+    a = find(a);
+    b = find(b);
+    if (a == b) return;
+    parents_[std::max(a, b)] = std::min(a, b);
+    --count_;
+  }
+  [[nodiscard]] size_t count() const { return count_; }
+
+ private:
+  std::vector<Item> parents_;
+  size_t count_;
+};
+
+Census count_persons(const Panel& panel, size_t first, size_t last) {
+  Census census;
+  census.appearances.resize(panel.items);
+  double ballots = 0;
+  size_t rows = 0;
+  for (size_t person = first; person < last; ++person) {
+    const size_t rows_before = rows;
+    for (const Row row : panel.rows_of(person)) {
+      poll_at(rows++);
+      const double times = row.times();
+      const double weight = panel.weights[person] * times;
+      census.rows += weight;
+      census.heaviest_row = std::max(census.heaviest_row, weight);
+      census.entries += row.size();
+      const bool is_ballot = row.form() == Form::ballot;
+      census.only_single_pairs &= (is_ballot ? panel.items : row.size()) == 2 && times <= 1 && rows == rows_before + 1;
+      if (is_ballot) {
+        census.has_ballots = true;
+        ballots += weight;
+      } else {
+        for (const Item item : row.items()) census.appearances[item] += weight;
+      }
+    }
+  }
+  for (double& appearances : census.appearances) appearances += ballots;
+  return census;
+}
+
+}  // namespace
+
+Islands find_islands(const Panel& panel) {
+  DisjointSets sets(panel.items);
+  search_rows(panel, [&](Row row) {
+    if (row.form() == Form::ballot) {
+      for (Item item = 1; item < panel.items; ++item) sets.join(0, item);
+    }
+    for (const Item item : row.items().subspan(1)) sets.join(row.items()[0], item);
+    return sets.count() > 1;
+  });
+
+  std::vector<uint32_t> sizes(panel.items);
+  std::vector<Item> roots;
+  for (Item item = 0; item < panel.items; ++item) {
+    if (sizes[sets.find(item)]++ == 0) roots.push_back(item);
+  }
+  std::stable_sort(roots.begin(), roots.end(), [&](Item a, Item b) { return sizes[a] > sizes[b]; });
+  Islands islands{std::vector<uint32_t>(panel.items), roots.size()};
+  for (uint32_t island = 0; island < roots.size(); ++island) islands.of_item[roots[island]] = island;
+  for (Item item = 0; item < panel.items; ++item) islands.of_item[item] = islands.of_item[sets.find(item)];
+  return islands;
+}
+
+Census take_census(const Panel& panel) {
+  std::vector<Census> parts(panel.words.size() > 200'000 ? 4 : 1);
+  parallel_for(parts.size(), [&](size_t part) {
+    parts[part] = count_persons(panel, panel.persons() * part / parts.size(), panel.persons() * (part + 1) / parts.size());
+  });
+  Census total = std::move(parts[0]);
+  for (const Census& part : std::span(parts).subspan(1)) {
+    for (size_t item = 0; item < panel.items; ++item) total.appearances[item] += part.appearances[item];
+    total.rows += part.rows;
+    total.heaviest_row = std::max(total.heaviest_row, part.heaviest_row);
+    total.entries += part.entries;
+    total.has_ballots |= part.has_ballots;
+    total.only_single_pairs &= part.only_single_pairs;
+  }
+  return total;
+}
+
+OneSidedItems find_one_sided_items(const Panel& panel) {
+  std::vector<char> won(panel.items);
+  std::vector<char> lost(panel.items);
+  size_t open = 2 * panel.items;
+  const auto mark = [&](std::vector<char>& marks, Item item) { open -= std::exchange(marks[item], 1) == 0 ? 1 : 0; };
+  bool seen_ballot = false;
+  Item ballot_leader = 0;
+  search_rows(panel, [&](Row row) {
+    const bool outranks_unlisted = row.form() == Form::ballot && row.size() < panel.items;
+    size_t placed = 0;
+    row.for_each_tier([&](std::span<const Item> tier) {
+      const bool is_first = placed == 0;
+      placed += tier.size();
+      for (const Item item : tier) {
+        if (placed < row.size() || outranks_unlisted || row.form() == Form::match) mark(won, item);
+        if (!is_first || row.form() == Form::match) mark(lost, item);
+      }
+    });
+    // Only the leader of the first ballot can go on unbeaten.
+    if (row.form() == Form::ballot && !std::exchange(seen_ballot, true)) {
+      ballot_leader = row.items()[0];
+      for (Item item = 0; item < panel.items; ++item) {
+        if (item != ballot_leader) mark(lost, item);
+      }
+    }
+    if (row.form() == Form::ballot && row.items()[0] != ballot_leader) mark(lost, ballot_leader);
+    return open > 0;
+  });
+
+  OneSidedItems found;
+  for (Item item = 0; item < panel.items; ++item) {
+    if (won[item] != 0 && lost[item] == 0) found.unbeaten.push_back(item);
+    if (won[item] == 0 && lost[item] != 0) found.winless.push_back(item);
+  }
+  return found;
+}
+
+}  // namespace mmnl

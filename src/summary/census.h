@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "summary/panel.h"
+
+namespace mmnl {
+
+// The groups of items that chains of comparisons connect. Utilities compare only within one.
+struct Islands {
+  std::vector<uint32_t> of_item;  // numbered from 0, largest first
+  size_t count = 0;
+};
+
+Islands find_islands(const Panel& panel);
+
+// How much evidence a panel holds. Rows count by their times and their person's weight.
+struct Census {
+  std::vector<double> appearances;  // rows that compare each item; a ballot compares them all
+  double rows = 0;
+  double heaviest_row = 0;
+  size_t entries = 0;  // items listed in rows, each row once: the cost of a pass
+  bool has_ballots = false;
+  bool only_single_pairs = true;  // no person gave more than one pair, once
+};
+
+Census take_census(const Panel& panel);
+
+// Items whose utility would be infinite without the prior.
+struct OneSidedItems {
+  std::vector<Item> unbeaten;
+  std::vector<Item> winless;
+};
+
+OneSidedItems find_one_sided_items(const Panel& panel);
+
+}  // namespace mmnl

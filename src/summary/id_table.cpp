@@ -1,0 +1,57 @@
+#include "summary/id_table.h"
+
+#include <bit>
+
+#include "base/host.h"
+
+namespace mmnl {
+
+std::string uuid_text(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  text.reserve(36);
+  for (size_t place = 0; place < bytes.size(); ++place) {
+    if (place == 4 || place == 6 || place == 8 || place == 10) text += '-';
+    const auto byte = static_cast<unsigned char>(bytes[place]);
+    text += kDigits[byte >> 4];
+    text += kDigits[byte & 15];
+  }
+  return text;
+}
+
+Code IdTable::intern_integer(int64_t integer) {
+  const Code code = keys_.intern({reinterpret_cast<const char*>(&integer), sizeof integer});
+  const auto place = static_cast<uint64_t>(integer);
+  // The shortcut grows only while the keys are dense enough to pay for it.
+  if (place >= small_integers_.size() && place < 16 * size()) {
+    small_integers_.resize(std::bit_ceil(place + 1), kNullCode);
+  }
+  if (place < small_integers_.size()) small_integers_[place] = code;
+  return code;
+}
+
+std::string IdTable::text(Code code) const {
+  const std::string_view key = keys_[code];
+  if (kind_ == IdKind::integer) return std::to_string(ByteReader(key, "id").get<int64_t>());
+  return kind_ == IdKind::uuid ? uuid_text(key) : std::string(key);
+}
+
+void IdTable::write(ByteWriter& out) const {
+  out.put(kind_);
+  keys_.write(out);
+}
+
+std::vector<Code> IdTable::absorb(ByteReader& in) {
+  const auto kind = in.get<IdKind>();
+  std::vector<Code> codes(in.get<uint64_t>());
+  if (!codes.empty()) kind_ = kind;
+  for (size_t index = 0; index < codes.size(); ++index) {
+    poll_at(index);
+    const Bytes key = in.take(in.get<uint32_t>());
+    codes[index] = kind == IdKind::integer ? code_of(ByteReader(key, "id").get<int64_t>())
+                                           : code_of({key.data(), key.size()});
+  }
+  return codes;
+}
+
+}  // namespace mmnl

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/bytes.h"
+#include "base/interner.h"
+
+namespace mmnl {
+
+// An id's number in one IdTable, in order of arrival.
+using Code = uint32_t;
+inline constexpr Code kNullCode = Interner::kAbsent;
+
+// How a table's keys spell ids. Ids are identified by their text, but making it for every row would be slow.
+enum class IdKind : uint8_t { text, integer, uuid };
+
+std::string uuid_text(std::string_view bytes);
+
+// The ids of the items, or of the respondents, that an aggregate has seen.
+class IdTable {
+ public:
+  explicit IdTable(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
+      : keys_(memory), small_integers_(memory) {}
+
+  void set_kind(IdKind kind) { kind_ = kind; }
+  [[nodiscard]] size_t size() const { return keys_.size(); }
+
+  // For UTF-8 text, or the 16 bytes of a uuid.
+  Code code_of(std::string_view key) { return keys_.intern(key); }
+
+  Code code_of(int64_t integer) {
+    const auto place = static_cast<uint64_t>(integer);
+    if (place < small_integers_.size() && small_integers_[place] != kNullCode) return small_integers_[place];
+    return intern_integer(integer);
+  }
+
+  [[nodiscard]] std::string text(Code code) const;
+
+  void write(ByteWriter& out) const;
+  // Adds the ids that `write` wrote, and returns their codes here.
+  std::vector<Code> absorb(ByteReader& in);
+
+ private:
+  Code intern_integer(int64_t integer);
+
+  IdKind kind_ = IdKind::text;
+  Interner keys_;
+  std::pmr::vector<Code> small_integers_;  // a shortcut past the hash table, for serial keys
+};
+
+}  // namespace mmnl

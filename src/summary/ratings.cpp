@@ -1,0 +1,90 @@
+#include "summary/ratings.h"
+
+#include <numeric>
+
+#include "base/host.h"
+#include "summary/accumulator.h"
+#include "summary/row_builder.h"
+
+namespace mmnl {
+namespace {
+
+// One respondent's mean rating of each item. Canonical order puts an item's ratings side by side.
+class MeanRatings {
+ public:
+  void clear() {
+    items_.clear();
+    means_.clear();
+    rows_ = 0;
+    heaviest_ = 0;
+  }
+
+  void add(Row row) {
+    ++rows_;
+    heaviest_ = std::max(heaviest_, row.times());
+    if (items_.empty() || items_.back() != row.items()[0]) {
+      items_.push_back(row.items()[0]);
+      means_.push_back(0);
+      sum_ = weight_ = 0;
+    }
+    // The spare bits of a long double let a mean of equal ratings tie with them exactly.
+    sum_ += static_cast<long double>(row.times()) * row.value();
+    weight_ += row.times();
+    means_.back() = static_cast<double>(sum_ / weight_);
+  }
+
+  void build(RowBuilder& builder) const {
+    check_row_size(items_.size());
+    builder.rated_list(items_, means_);
+  }
+  [[nodiscard]] uint64_t rows() const { return rows_; }
+  [[nodiscard]] double heaviest() const { return heaviest_; }
+
+ private:
+  std::vector<Code> items_;
+  std::vector<double> means_;
+  long double sum_ = 0;
+  long double weight_ = 0;
+  uint64_t rows_ = 0;
+  double heaviest_ = 0;
+};
+
+}  // namespace
+
+Summary resolve_ratings(Summary summary) {
+  if (!summary.has_ratings) return summary;
+  const Panel& panel = summary.panel;
+  Accumulator resolved;
+  resolved.tally = summary.tally;
+  for (size_t item = 0; item < panel.items; ++item) {
+    poll_at(item);
+    resolved.items.code_of(summary.items[item]);
+  }
+
+  RowBuilder builder;
+  MeanRatings ratings;
+  size_t rows = 0;
+  for (size_t person = 0; person < panel.persons(); ++person) {
+    const auto keep = [&](Row row, double times) {
+      if (person >= panel.named) return resolved.add(kNullCode, row, panel.weights[person]);
+      const Code respondent = resolved.respondents.code_of(summary.respondents[person]);
+      resolved.set_survey_weight(respondent, panel.weights[person]);
+      resolved.add(respondent, row, times);
+    };
+    ratings.clear();
+    for (const Row row : panel.rows_of(person)) {
+      poll_at(rows++);
+      row.form() == Form::rating ? ratings.add(row) : keep(row, row.times());
+    }
+    ratings.build(builder);
+    if (Tally unused; builder.count(unused)) {
+      keep(builder.row(), ratings.heaviest());
+    } else {
+      resolved.tally.used -= ratings.rows();
+      resolved.tally.skipped_nothing_to_compare += ratings.rows();
+    }
+  }
+  return resolved.finish();
+}
+
+}  // namespace mmnl

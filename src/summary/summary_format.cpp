@@ -1,0 +1,212 @@
+#include "summary/summary_format.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/envelope.h"
+#include "base/host.h"
+#include "base/limits.h"
+#include "base/threads.h"
+
+namespace mmnl {
+namespace {
+
+constexpr Format kFormat{"mmnl_summary", {'M', 'N', 'L', 'S'}, 1};
+
+// Most words are small. Each is stored in 16 bits, and those that don't fit follow their block in full.
+constexpr Word kWide = UINT16_MAX;
+constexpr size_t kBlockWords = size_t{1} << 16;
+
+size_t blocks_for(size_t words) { return (words + kBlockWords - 1) / kBlockWords; }
+
+// Runs task(block, first word, words).
+template <class Task>
+void for_each_block(size_t words, const Task& task) {
+  parallel_slices(words, kBlockWords, [&](size_t begin, size_t end) { task(begin / kBlockWords, begin, end - begin); });
+}
+
+std::vector<uint32_t> count_wide_words(const Buffer<Word>& words) {
+  std::vector<uint32_t> wide(blocks_for(words.size()));
+  for_each_block(words.size(), [&](size_t block, size_t first, size_t count) {
+    uint32_t found = 0;
+    for (const Word word : std::span(&words[first], count)) found += word >= kWide ? 1 : 0;
+    wide[block] = found;
+  });
+  return wide;
+}
+
+size_t block_bytes(size_t block, size_t words, const std::vector<uint32_t>& wide) {
+  return std::min(kBlockWords, words - block * kBlockWords) * sizeof(uint16_t) + wide[block] * sizeof(Word);
+}
+
+void write_words(const Buffer<Word>& words, const std::vector<uint32_t>& wide, ByteWriter& out) {
+  out.put<uint64_t>(words.size());
+  out.put_array(wide);
+  std::vector<char*> places(wide.size());
+  for (size_t block = 0; block < wide.size(); ++block) places[block] = out.claim(block_bytes(block, words.size(), wide));
+  if (places.empty() || places[0] == nullptr) return;
+  for_each_block(words.size(), [&](size_t block, size_t first, size_t count) {
+    const Word* __restrict source = &words[first];
+    char* __restrict place = places[block];
+    for (size_t word = 0; word < count; ++word) {
+      const auto narrow = static_cast<uint16_t>(source[word] < kWide ? source[word] : kWide);
+      std::memcpy(place + word * sizeof narrow, &narrow, sizeof narrow);
+    }
+    place += count * sizeof(uint16_t);
+    for (const char* end = place + wide[block] * sizeof(Word); place != end; ++source) {
+      std::memcpy(place, source, sizeof(Word));
+      place += *source >= kWide ? sizeof(Word) : 0;
+    }
+  });
+}
+
+void read_words(ByteReader& in, Buffer<Word>& words) {
+  const auto size = in.get<uint64_t>();
+  std::vector<uint32_t> wide;
+  in.get_array(wide);
+  in.require(size <= UINT32_MAX && wide.size() == blocks_for(size), "its rows are miscounted");
+  std::vector<Bytes> blocks(wide.size());
+  for (size_t block = 0; block < wide.size(); ++block) blocks[block] = in.take(block_bytes(block, size, wide));
+  words.resize(size);
+  for_each_block(size, [&](size_t block, size_t first, size_t count) {
+    Word* __restrict place = &words[first];
+    const char* __restrict source = blocks[block].data();
+    for (size_t word = 0; word < count; ++word) {
+      uint16_t narrow;
+      std::memcpy(&narrow, source + word * sizeof narrow, sizeof narrow);
+      place[word] = narrow;
+    }
+    source += count * sizeof(uint16_t);
+    const char* end = source + wide[block] * sizeof(Word);
+    for (size_t word = 0; word < count && source != end; ++word) {
+      Word full;
+      std::memcpy(&full, source, sizeof full);
+      const bool is_wide = place[word] == kWide;
+      place[word] = is_wide ? full : place[word];
+      source += is_wide ? sizeof(Word) : 0;
+    }
+  });
+}
+
+// Checks a summary that may be anything against all that the later stages assume.
+class Verifier {
+ public:
+  Verifier(const Summary& summary, const ByteReader& in) : summary_(summary), panel_(summary.panel), in_(in) {}
+
+  void verify() {
+    in_.require(panel_.items <= kMaxItems, "it has too many items");
+    summary_.items.require_distinct(Fault::bad_binary);
+    summary_.respondents.require_distinct(Fault::bad_binary);
+    in_.require(panel_.named <= panel_.persons() && panel_.starts.front() == 0 &&
+                    panel_.starts.back() == panel_.words.size() &&
+                    std::adjacent_find(panel_.starts.begin(), panel_.starts.end(), std::greater_equal<>()) ==
+                        panel_.starts.end(),
+                "its respondents' rows overlap");
+    last_row_with_.assign(panel_.items, 0);
+    for (size_t person = 0; person < panel_.persons(); ++person) verify_person(person);
+    in_.require(std::count(last_row_with_.begin(), last_row_with_.end(), 0) == 0, "an item is in no row");
+    in_.require(ratings_ <= summary_.tally.used && summary_.has_ratings == (ratings_ > 0), "its ratings are miscounted");
+  }
+
+ private:
+  static bool is_count(double value) { return value > 0 && value <= kMaxTimes; }
+
+  void verify_person(size_t person) {
+    const bool named = person < panel_.named;
+    in_.require(is_count(panel_.weights[person]) || (named && panel_.weights[person] == 0), "a weight is out of range");
+    for (std::span<const Word> rest = panel_.words_of(person); !rest.empty();) {
+      poll_at(++rows_);
+      const Row row(rest.data());
+      in_.require(row.form() <= Form::rating, "a row has an unknown form");
+      in_.require((row.form() != Form::tiers || row.size() + 1 < rest.size()) && row.length() <= rest.size(),
+                  "a row is cut short");
+      in_.require(row.size() <= kMaxRowItems && fits_its_form(row), "a row does not fit its form");
+      in_.require(is_count(row.times()), "a row's times is out of range");
+      for (const Item item : row.items()) {
+        in_.require(item < panel_.items && std::exchange(last_row_with_[item], rows_) != rows_,
+                    "a row has an unknown or repeated item");
+      }
+      rest = rest.subspan(row.length());
+      in_.require(named || (rest.empty() && !row.has_times() && row.form() != Form::rating),
+                  "an anonymous respondent has more than one answer");
+      ratings_ += row.form() == Form::rating ? 1 : 0;
+    }
+  }
+
+  static bool fits_its_form(Row row) {
+    switch (row.form()) {
+      case Form::ranking:
+        return row.size() >= 2;
+      case Form::ballot:
+        return row.size() >= 1;
+      case Form::top_k:
+        return row.picks() >= 1 && row.picks() < row.size();
+      case Form::match:
+        return row.size() == 2 && row.value() >= 0.5 && row.value() < 1;
+      case Form::rating:
+        return row.size() == 1 && std::isfinite(row.value());
+      case Form::tiers: {
+        const std::span<const Word> sizes = row.tier_sizes();
+        return sizes.size() >= 2 && std::count(sizes.begin(), sizes.end(), 0) == 0 &&
+               std::accumulate(sizes.begin(), sizes.end(), uint64_t{0}) == row.size();
+      }
+      default:
+        return row.size() >= 3;
+    }
+  }
+
+  const Summary& summary_;
+  const Panel& panel_;
+  const ByteReader& in_;
+  std::vector<uint32_t> last_row_with_;
+  uint32_t rows_ = 0;
+  uint64_t ratings_ = 0;
+};
+
+}  // namespace
+
+void write_summary(const Summary& summary, const Allocate& allocate) {
+  const Panel& panel = summary.panel;
+  const std::vector<uint32_t> wide = count_wide_words(panel.words);
+  const bool weighted = std::any_of(panel.weights.begin(), panel.weights.end(), [](double w) { return w != 1; });
+  const auto write = [&](ByteWriter& out) {
+    out.put(summary.tally);
+    out.put<uint8_t>(summary.has_ratings ? 1 : 0);
+    summary.items.write(out);
+    summary.respondents.write(out);
+    out.put_array(panel.starts);
+    out.put_array(std::span(panel.weights).first(weighted ? panel.persons() : 0));
+    write_words(panel.words, wide, out);
+  };
+  seal(kFormat, write, allocate);
+}
+
+Summary read_summary(Bytes value) {
+  require_memory(4.0 * static_cast<double>(value.size()), "reading the summary");
+  ByteReader in = unseal(kFormat, value);
+  Summary summary;
+  Panel& panel = summary.panel;
+  summary.tally = in.get<Tally>();
+  summary.has_ratings = in.get<uint8_t>() != 0;
+  summary.items = Names::read(in);
+  summary.respondents = Names::read(in);
+  panel.items = summary.items.size();
+  panel.named = summary.respondents.size();
+  in.get_array(panel.starts);
+  in.get_array(panel.weights);
+  in.require(!panel.starts.empty() && (panel.weights.empty() || panel.persons() + 1 == panel.starts.size()),
+             "its respondents are miscounted");
+  panel.weights.resize(panel.starts.size() - 1, 1);
+  read_words(in, panel.words);
+  in.require_end();
+  return summary;
+}
+
+Summary verify_summary(Bytes value) {
+  verify_seal(kFormat, value);
+  Summary summary = read_summary(value);
+  Verifier(summary, unseal(kFormat, value)).verify();
+  return summary;
+}
+
+}  // namespace mmnl

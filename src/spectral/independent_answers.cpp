@@ -53,8 +53,8 @@ std::vector<Item> full_order(Row row, size_t items) {
   return order;
 }
 
-Census take_census(const Panel& panel) {
-  Census census;
+AnswerCounts count_answers(const Panel& panel) {
+  AnswerCounts census;
   Pacer pacer;
   for (size_t person = 0; person < panel.persons(); ++person) {
     pacer.advance(panel.words_of(person).size());

@@ -14,11 +14,11 @@ size_t independent_rows(Rows rows);
 std::vector<Item> full_order(Row row, size_t items);
 
 // The people who have three independent answers: as rows, or else as parts of one ranking.
-struct Census {
+struct AnswerCounts {
   double by_rows = 0;
   double by_parts = 0;
 };
-Census take_census(const Panel& panel);
+AnswerCounts count_answers(const Panel& panel);
 
 // The panel with the rankings of people who have too few rows dealt at random into up to three shorter ones.
 // The orders of disjoint sets of items are independent. That is not so for a choice, a top k or ties.

@@ -10,42 +10,42 @@ namespace mmnl {
 
 // A few neighbouring columns of a matrix's row. The fixed width keeps them in vector registers.
 template <size_t Width>
-struct Lanes {
+struct Columns {
   std::array<double, Width> values{};
 
-  static Lanes load(const double* source) {
-    Lanes lanes;
+  static Columns load(const double* source) {
+    Columns lanes;
     for (size_t lane = 0; lane < Width; ++lane) lanes.values[lane] = source[lane];
     return lanes;
   }
   void store(double* target) const {
     for (size_t lane = 0; lane < Width; ++lane) target[lane] = values[lane];
   }
-  void add(double factor, const Lanes& other) {
+  void add(double factor, const Columns& other) {
     for (size_t lane = 0; lane < Width; ++lane) values[lane] += factor * other.values[lane];
   }
   void add_to(double* target, double factor = 1) const {
-    Lanes sum = load(target);
+    Columns sum = load(target);
     sum.add(factor, *this);
     sum.store(target);
   }
-  Lanes operator*(Lanes other) const {
+  Columns operator*(Columns other) const {
     for (size_t lane = 0; lane < Width; ++lane) other.values[lane] *= values[lane];
     return other;
   }
 };
 
-// Covers the columns with blocks, and calls visit(Lanes<width>(), first column) for each. The last block may
-// reach past the end.
+// Covers the columns with blocks, and calls visit(Columns<width>(), first column) for each. The last block
+// may reach past the end.
 template <class Visit>
 void for_each_block(size_t columns, const Visit& visit) {
   for (size_t first = 0; first < columns; first += 8) {
     if (columns - first > 4) {
-      visit(Lanes<8>(), first);
+      visit(Columns<8>(), first);
     } else if (columns - first > 1) {
-      visit(Lanes<4>(), first);
+      visit(Columns<4>(), first);
     } else {
-      visit(Lanes<1>(), first);
+      visit(Columns<1>(), first);
     }
   }
 }

@@ -75,7 +75,7 @@ Mixture fit_moments(const Moments& moments, size_t components, double prior, Ran
 Mixture spectral_fit(const Panel& panel, size_t components, double prior, uint64_t seed) {
   if (components == 1) return rank_centrality(pooled(panel), prior, thorough_walk(panel));
   Random random = random_stream(seed, 0);
-  const Census census = take_census(panel);
+  const AnswerCounts census = count_answers(panel);
   if (census.by_rows + census.by_parts == 0) {
     refuse(components,
            "no respondent has three independent answers (three rows, or a full ranking of six items)",

@@ -14,7 +14,8 @@ struct Keyed {
   uint32_t index;
 };
 
-// Sorts by key in linear time, polling as it goes: std::sort cannot be cancelled, and takes four times as long.
+// Sorts by key in linear time, polling as it goes: std::sort cannot be cancelled, and takes four times as
+// long.
 void sort_by_key(std::span<Keyed> records);
 
 // Calls visit(records) for each run of equal keys.

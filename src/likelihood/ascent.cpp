@@ -43,7 +43,8 @@ void centre_on_islands(std::span<double> utilities, const Islands& islands) {
   }
 }
 
-Ascent::Ascent(Likelihood& data, const Objective& objective, Mixture start) : data_(data), objective_(objective) {
+Ascent::Ascent(Likelihood& data, const Objective& objective, Mixture start)
+    : data_(data), objective_(objective) {
   here_.mixture = std::move(start);
   centre_on_islands(here_.mixture.utilities, objective_.islands);
   for (double& utility : here_.mixture.utilities) utility = std::clamp(utility, -kMaxUtility, kMaxUtility);
@@ -62,7 +63,8 @@ void Ascent::use_full_precision() {
 double Ascent::pace() const {
   const size_t count = std::min<size_t>(3, gains_.size());
   if (count == 0) return std::abs(value());
-  return std::accumulate(gains_.end() - static_cast<ptrdiff_t>(count), gains_.end(), 0.0) / static_cast<double>(count);
+  return std::accumulate(gains_.end() - static_cast<ptrdiff_t>(count), gains_.end(), 0.0) /
+         static_cast<double>(count);
 }
 
 void Ascent::evaluate(Point& point, Order order) {
@@ -83,7 +85,8 @@ void Ascent::precondition(const Point& point) {
   inverse_curvature_.resize(point.gradient.size());
   for (size_t cell = 0; cell < utilities; ++cell) {
     inverse_curvature_[cell] =
-        1 / (std::max(statistics_.curvature[cell], std::abs(point.gradient[cell]) / kTrustedStep) + objective_.prior);
+        1 / (std::max(statistics_.curvature[cell], std::abs(point.gradient[cell]) / kTrustedStep) +
+             objective_.prior);
   }
   const double people = mapped(statistics_.members).sum();
   for (size_t k = 0; k < point.mixture.components(); ++k) {
@@ -120,18 +123,20 @@ bool Ascent::move_trial(double length) {
   moved = mapped(here_.mixture.utilities) + length * mapped(direction_).head(moved.size());
   for (size_t k = 0; k < here_.mixture.components(); ++k) {
     trial_.mixture.shares[k] =
-        std::max(kSmallestShare, here_.mixture.shares[k] * std::exp(std::min(30.0, length * direction_[utilities + k])));
+        std::max(kSmallestShare,
+                 here_.mixture.shares[k] * std::exp(std::min(30.0, length * direction_[utilities + k])));
   }
   trial_.mixture.normalise_shares();
   return moved.lpNorm<Eigen::Infinity>() < kMaxUtility - 1;
 }
 
-// Backtracks from a full step until the objective rises enough. Where rounding hides so small a rise, the slopes at
-// the two ends still show it.
+// Backtracks from a full step until the objective rises enough. Where rounding hides so small a rise, the
+// slopes at the two ends still show it.
 bool Ascent::step_along_direction(double slope) {
   const double reach = 3 + mapped(here_.mixture.utilities).lpNorm<Eigen::Infinity>() / 2;
   double length = std::min(1.0, reach / mapped(direction_).lpNorm<Eigen::Infinity>());
-  const double noise = (precision_ == Precision::single ? 3e-7 : 1e-14) * (std::abs(value()) + objective_.rows);
+  const double noise =
+      (precision_ == Precision::single ? 3e-7 : 1e-14) * (std::abs(value()) + objective_.rows);
   // The curvature changes fast at first, and then hardly at all.
   const bool refresh = std::has_single_bit(steps() + 1) || steps() % 32 == 31;
   for (int attempt = 0; attempt < 12; ++attempt) {
@@ -140,7 +145,8 @@ bool Ascent::step_along_direction(double slope) {
       evaluate(trial_, refresh ? Order::curvature : Order::gradient);
       const double end_slope = mapped(trial_.gradient).dot(mapped(direction_));
       const double rise = trial_.value - here_.value;
-      const double gain = std::abs(rise) <= noise && length * slope <= 4 * noise ? length * (slope + end_slope) / 2 : rise;
+      const double gain =
+          std::abs(rise) <= noise && length * slope <= 4 * noise ? length * (slope + end_slope) / 2 : rise;
       if (gain >= 1e-4 * length * slope) {
         if (refresh) precondition(trial_);
         remember(length);

@@ -15,19 +15,19 @@ struct Objective {
   double rows;  // by weight: the scale of the log-likelihood's rounding errors
 };
 
-// Shifts each component's utilities to average 0 on each island. The likelihood does not change, and the prior
-// likes that best.
+// Shifts each component's utilities to average 0 on each island. The likelihood does not change, and the
+// prior likes that best.
 void centre_on_islands(std::span<double> utilities, const Islands& islands);
 
-// Climbs the objective by L-BFGS over utilities and log shares, in stages, so that a race can stop it and resume.
-// The curvature that EM would use is its preconditioner: the first step is close to EM's, and later ones learn
-// what makes EM slow.
+// Climbs the objective by L-BFGS over utilities and log shares, in stages, so that a race can stop it and
+// resume. The curvature that EM would use is its preconditioner: the first step is close to EM's, and later
+// ones learn what makes EM slow.
 class Ascent {
  public:
   Ascent(Likelihood& data, const Objective& objective, Mixture start);
 
-  // Takes up to `passes` more passes over the data. Returns true once steps gain less than `tolerance`, relative to
-  // the objective, or nothing at all at this precision.
+  // Takes up to `passes` more passes over the data. Returns true once steps gain less than `tolerance`,
+  // relative to the objective, or nothing at all at this precision.
   bool climb(size_t passes, double tolerance);
 
   // Continues in full precision, with what it has learnt of the curvature.

@@ -12,8 +12,8 @@
 
 namespace mmnl {
 
-// Arithmetic on N components at once, one to a lane. It is written in the compiler's vector types, so the same
-// source serves SSE2, AVX2 and NEON, and inlines into whichever `vectorised` chose.
+// Arithmetic on N components at once, one to a lane. It is written in the compiler's vector types, so the
+// same source serves SSE2, AVX2 and NEON, and inlines into whichever `vectorised` chose.
 template <class T, size_t N>
 struct Lanes {
   using Scalar = T;

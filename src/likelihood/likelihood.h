@@ -7,8 +7,8 @@
 
 namespace mmnl {
 
-// Floats run twice as fast, and are exact enough for all but the last steps. A pass takes wider numbers than it
-// is asked for when the utilities or the weights need them.
+// Floats run twice as fast, and are exact enough for all but the last steps. A pass takes wider numbers than
+// it is asked for when the utilities or the weights need them.
 enum class Precision { single, full };
 
 // How much a pass computes. Each includes the ones before it.
@@ -22,7 +22,8 @@ struct Statistics {
   Buffer<double> curvature;     // minus the Hessian's diagonal, were each person's component known
 };
 
-// Data that can say how likely it is under a mixture, wherever it lies. One object serves one thread at a time.
+// Data that can say how likely it is under a mixture, wherever it lies. One object serves one thread at a
+// time.
 class Likelihood {
  public:
   Likelihood() = default;

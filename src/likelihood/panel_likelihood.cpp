@@ -69,8 +69,8 @@ struct PanelLikelihood::Memory {
 
 namespace {
 
-// One pass, with the components laid across blocks of L's lanes. Tables hold one block after another, each with a
-// place for every item and one more for what concerns them all.
+// One pass, with the components laid across blocks of L's lanes. Tables hold one block after another, each
+// with a place for every item and one more for what concerns them all.
 template <class L>
 class Pass {
   using V = typename L::V;
@@ -114,7 +114,8 @@ class Pass {
 
  private:
   static constexpr size_t kItemsPerTask = 8192;
-  // Persons go through each step in batches, so that the processor can overlap their long chains of arithmetic.
+  // Persons go through each step in batches, so that the processor can overlap their long chains of
+  // arithmetic.
   static constexpr size_t kBatchPersons = 16;
   static constexpr size_t kBatchTerms = 256;
   static constexpr size_t kMaxSlots = kBatchPersons + kMaxComponents / L::kCount;
@@ -128,7 +129,9 @@ class Pass {
   };
 
   static T* scalars(V* lanes) { return reinterpret_cast<T*>(lanes); }
-  [[nodiscard]] size_t lanes_in(size_t block) const { return std::min(L::kCount, components_ - block * L::kCount); }
+  [[nodiscard]] size_t lanes_in(size_t block) const {
+    return std::min(L::kCount, components_ - block * L::kCount);
+  }
 
   void fill_weights(const Range& range, size_t first, size_t last) {
     for (size_t block = 0; block < blocks_; ++block) {
@@ -191,7 +194,8 @@ class Pass {
     size_t person = batch.first;
     for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < last; ++person) {
       for (size_t block = 0; block < blocks_; ++block, ++slot) {
-        batch.values[slot] = terms.add_person(panel_.words_of(person), weights_ + block * stride_) + log_shares_[block];
+        batch.values[slot] =
+            terms.add_person(panel_.words_of(person), weights_ + block * stride_) + log_shares_[block];
         batch.term_ends[slot] = terms.size();
       }
     }
@@ -211,7 +215,8 @@ class Pass {
       for (size_t block = 0; block < blocks_; ++block) values[block] -= top;
       tops[index] = L::get(top, 0);
     }
-    for (size_t slot = 0; slot < batch.persons * blocks_; ++slot) batch.values[slot] = L::exp(batch.values[slot]);
+    for (size_t slot = 0; slot < batch.persons * blocks_; ++slot)
+      batch.values[slot] = L::exp(batch.values[slot]);
     for (size_t index = 0; index < batch.persons; ++index) {
       V* values = batch.values + index * blocks_;
       V sum = values[0];
@@ -252,7 +257,8 @@ class Pass {
     for (size_t slot = 0, block = 0; slot < batch.persons * blocks_; ++slot) {
       const V members = batch.values[slot];
       V* sums = table + block * stride_;
-      for (const size_t end = batch.term_ends[slot]; term < end; ++term) sums[items[term]] += members * terms[term];
+      for (const size_t end = batch.term_ends[slot]; term < end; ++term)
+        sums[items[term]] += members * terms[term];
       block = block + 1 == blocks_ ? 0 : block + 1;
     }
   }
@@ -302,7 +308,8 @@ class Pass {
 // Weights far from 1 can overflow a float's sums, or vanish in them.
 bool within_float_range(const Statistics& result) {
   const auto moderate = [](double size) { return size > 1e-15 && size < 1e25; };
-  return moderate(-result.log_likelihood) && moderate(std::accumulate(result.members.begin(), result.members.end(), 0.0));
+  return moderate(-result.log_likelihood) &&
+         moderate(std::accumulate(result.members.begin(), result.members.end(), 0.0));
 }
 
 }  // namespace

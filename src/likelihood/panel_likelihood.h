@@ -13,8 +13,8 @@ struct Posteriors {
   Buffer<double> log_likelihoods;  // of each person, before their weight
 };
 
-// The likelihood of a panel in memory. A mixture may have more items than the panel: ballots outrank them too.
-// The panel is cut into parts by its size alone, so any number of threads gives the same bits.
+// The likelihood of a panel in memory. A mixture may have more items than the panel: ballots outrank them
+// too. The panel is cut into parts by its size alone, so any number of threads gives the same bits.
 class PanelLikelihood final : public Likelihood {
  public:
   explicit PanelLikelihood(const Panel& panel);
@@ -26,7 +26,8 @@ class PanelLikelihood final : public Likelihood {
   struct Memory;
 
  private:
-  void run(const Mixture& mixture, Order order, Precision precision, Statistics& result, Posteriors* posteriors);
+  void run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
+           Posteriors* posteriors);
 
   const Panel& panel_;
   std::unique_ptr<Memory> memory_;

@@ -25,12 +25,12 @@ struct TermMemory {
   const Item* spell_out(std::span<const Item> ballot, size_t universe);
 };
 
-// The kernel: the log-likelihood of a person's rows under one vector of components, for every row form. As it goes
-// it lists terms (item, slope, bend): the first derivative by that item's utility, and minus the second. The
-// caller weights them once it knows which component the person is in. Bends of ties are approximate.
+// The kernel: the log-likelihood of a person's rows under one vector of components, for every row form. As it
+// goes it lists terms (item, slope, bend): the first derivative by that item's utility, and minus the second.
+// The caller weights them once it knows which component the person is in. Bends of ties are approximate.
 //
-// A ballot touches every item, so it lists one term for the item `universe` instead: with s_i = w_i / sum(w), it
-// stands for a slope of s_i * slope and a bend of -s_i * slope - s_i^2 * bend for every item i.
+// A ballot touches every item, so it lists one term for the item `universe` instead: with s_i = w_i / sum(w),
+// it stands for a slope of s_i * slope and a bend of -s_i * slope - s_i^2 * bend for every item i.
 template <class L>
 class RowTerms {
   using V = typename L::V;
@@ -71,7 +71,8 @@ class RowTerms {
 
  private:
   void make_room(size_t terms) {
-    if (size_ + terms <= room_) [[likely]] return;
+    if (size_ + terms <= room_) [[likely]]
+      return;
     // Coming back here now and then is what lets one respondent with millions of rows be cancelled.
     poll();
     room_ = size_ + terms + std::min<size_t>(size_ + 256, 16384);
@@ -147,8 +148,8 @@ class RowTerms {
     V second{};
   };
 
-  // The first `picks` items are picked in turn, from the rest and from unlisted items of weight `offered`. An item
-  // of weight w was expected to be picked w * exposure.first times.
+  // The first `picks` items are picked in turn, from the rest and from unlisted items of weight `offered`. An
+  // item of weight w was expected to be picked w * exposure.first times.
   Exposure add_picks(std::span<const Item> listed, size_t picks, V offered, Product& product) {
     const V* weights = weights_;
     const size_t count = listed.size();
@@ -225,7 +226,8 @@ class RowTerms {
   }
 
   V add_tiers(std::span<const Item> listed, std::span<const Word> tier_sizes, Product& product) {
-    // Upwards: each tier against the weight below it. Its pull on that weight waits in the bend of its first item.
+    // Upwards: each tier against the weight below it. Its pull on that weight waits in the bend of its first
+    // item.
     V* slopes = slopes_ + size_;
     V* pulls = bends_ + size_;
     V logs{};

@@ -21,8 +21,9 @@ double typical_appearances(std::vector<double> appearances, double total) {
                        [&](double own) { return (passed += own) >= total / 2; });
 }
 
-// Draws persons in proportion to their weight. A person heavy enough to be certain keeps it; the others stand for
-// those left out. Weights are then scaled by the fraction, so that the sample claims no more than it knows.
+// Draws persons in proportion to their weight. A person heavy enough to be certain keeps it; the others stand
+// for those left out. Weights are then scaled by the fraction, so that the sample claims no more than it
+// knows.
 Panel draw_persons(const Panel& whole, double fraction, const std::vector<Item>& numbers, Random& random) {
   double total = 0;
   for (const double weight : whole.weights) total += weight;
@@ -55,15 +56,17 @@ Sample::Sample(const Evidence& whole, size_t components, Random& random) : whole
   for (const double appearances : census.appearances) total += appearances;
   const double entries_per_appearance = entries / total;
   const double wanted = kEntriesPerUtility * static_cast<double>(components);
-  const double fraction = std::max(
-      {wanted / (entries_per_appearance * typical_appearances(census.appearances, total)), kFewestEntries / entries,
-       kFewestPersonsPerComponent * static_cast<double>(components) / static_cast<double>(whole.panel.persons())});
+  const double fraction =
+      std::max({wanted / (entries_per_appearance * typical_appearances(census.appearances, total)),
+                kFewestEntries / entries,
+                kFewestPersonsPerComponent * static_cast<double>(components) /
+                    static_cast<double>(whole.panel.persons())});
   if (fraction > 0.5) return;
 
   // Ballots need every item kept apart.
   const double rare = census.has_ballots ? 0 : wanted / 10 / (fraction * entries_per_appearance);
-  const auto kept = static_cast<Item>(
-      std::count_if(census.appearances.begin(), census.appearances.end(), [&](double own) { return own >= rare; }));
+  const auto kept = static_cast<Item>(std::count_if(census.appearances.begin(), census.appearances.end(),
+                                                    [&](double own) { return own >= rare; }));
   numbers_.reserve(whole.panel.items);
   Item next = 0;
   for (const double appearances : census.appearances) numbers_.push_back(appearances >= rare ? next++ : kept);
@@ -91,7 +94,8 @@ Mixture Sample::widen(const Mixture& mixture) const {
   Mixture result(numbers_.size(), mixture.components());
   result.shares = mixture.shares;
   for (size_t item = 0; item < numbers_.size(); ++item) {
-    for (size_t k = 0; k < mixture.components(); ++k) result.utility(item, k) = mixture.utility(numbers_[item], k);
+    for (size_t k = 0; k < mixture.components(); ++k)
+      result.utility(item, k) = mixture.utility(numbers_[item], k);
   }
   return result;
 }

@@ -8,8 +8,8 @@
 
 namespace mmnl {
 
-// A panel small enough to race starts on, and large enough to tell the components apart. Items too rare to help
-// with that count as one item, which a row may then list several times.
+// A panel small enough to race starts on, and large enough to tell the components apart. Items too rare to
+// help with that count as one item, which a row may then list several times.
 class Sample {
  public:
   Sample(const Evidence& whole, size_t components, Random& random);

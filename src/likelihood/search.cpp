@@ -26,7 +26,8 @@ Start find_best_start(const Evidence& evidence, const SearchOptions& options) {
     ascent.climb(100, 1e-6);
     ends[index] = {ascent.value(), ascent.mixture()};
   });
-  const auto best = std::max_element(ends.begin(), ends.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  const auto best = std::max_element(ends.begin(), ends.end(),
+                                     [](const auto& a, const auto& b) { return a.first < b.first; });
   return {sample.widen(best->second), "random"};
 }
 

@@ -10,7 +10,8 @@ namespace mmnl {
 
 // A panel with the counts that every fit of it needs.
 struct Evidence {
-  explicit Evidence(const Panel& rows) : panel(rows), census(take_census(rows)), islands(find_islands(rows)) {}
+  explicit Evidence(const Panel& rows)
+      : panel(rows), census(take_census(rows)), islands(find_islands(rows)) {}
 
   const Panel& panel;
   Census census;
@@ -44,7 +45,8 @@ struct Estimate {
   std::string start;
 };
 
-// Races several starts, on a sample if the panel is large, and tries to better the winner by moving components.
+// Races several starts, on a sample if the panel is large, and tries to better the winner by moving
+// components.
 Start find_best_start(const Evidence& evidence, const SearchOptions& options);
 
 // Climbs from one start to its optimum. `entries` is the cost of a pass, as in Census.

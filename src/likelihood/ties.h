@@ -9,18 +9,19 @@
 
 namespace mmnl {
 
-// The exact probability that every item of a tie is picked before any lower item, whose weights sum to `below`.
-// Efron's approximation would be quicker, but it invents components.
+// The exact probability that every item of a tie is picked before any lower item, whose weights sum to
+// `below`. Efron's approximation would be quicker, but it invents components.
 template <class L>
 class Tie {
   using V = typename L::V;
   using T = typename L::Scalar;
 
  public:
-  Tie(const V* weights, std::span<const Item> items, V below) : weights_(weights), items_(items), below_(below) {}
+  Tie(const V* weights, std::span<const Item> items, V below)
+      : weights_(weights), items_(items), below_(below) {}
 
-  // Returns the log of the probability, and its derivative by each tied item's utility in `slopes`. `spare` has
-  // room for as many.
+  // Returns the log of the probability, and its derivative by each tied item's utility in `slopes`. `spare`
+  // has room for as many.
   V log_probability(V* slopes, V* spare) const {
     return items_.size() <= kFewItems ? sum_over_subsets(slopes) : integrate(slopes, spare);
   }
@@ -30,8 +31,8 @@ class Tie {
 
   [[nodiscard]] V weight(size_t place) const { return weights_[items_[place]]; }
 
-  // With P(set) for the items still to be picked, P(set) = sum_i w_i P(set - i) / (below + w(set)). `scaled` is P
-  // divided by the product of w_i / (below + w_i), which keeps it between 1 and 7!.
+  // With P(set) for the items still to be picked, P(set) = sum_i w_i P(set - i) / (below + w(set)). `scaled`
+  // is P divided by the product of w_i / (below + w_i), which keeps it between 1 and 7!.
   V sum_over_subsets(V* slopes) const {
     constexpr size_t kSets = size_t{1} << kFewItems;
     // NOLINTBEGIN(*-avoid-c-arrays): std::array would drop the vectors' alignment

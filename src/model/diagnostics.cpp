@@ -26,7 +26,8 @@ std::string list_counts(std::initializer_list<std::pair<uint64_t, const char*>> 
 std::string list_items(const Names& names, const std::vector<Item>& items) {
   constexpr size_t kShown = 5;
   std::string list;
-  for (const Item item : std::span(items).first(std::min(kShown, items.size()))) append(list, ", ", quoted_id(names[item]));
+  for (const Item item : std::span(items).first(std::min(kShown, items.size())))
+    append(list, ", ", quoted_id(names[item]));
   return items.size() > kShown ? concat(list, " and ", items.size() - kShown, " more") : list;
 }
 
@@ -62,10 +63,11 @@ std::string skip_reasons(const Tally& tally) {
 
 void remark_on_rows(const Tally& tally, std::vector<Remark>& remarks) {
   std::string message;
-  if (tally.skipped() > 0) message = concat("skipped ", counted(tally.skipped(), "row"), " (", skip_reasons(tally), ")");
+  if (tally.skipped() > 0)
+    message = concat("skipped ", counted(tally.skipped(), "row"), " (", skip_reasons(tally), ")");
   if (tally.mended > 0) {
-    const std::string reasons = list_counts(
-        {{tally.mended_null_entries, "with NULL array entries"}, {tally.mended_repeated_items, "with a repeated item"}});
+    const std::string reasons = list_counts({{tally.mended_null_entries, "with NULL array entries"},
+                                             {tally.mended_repeated_items, "with a repeated item"}});
     append(message, " and ", concat("mended ", counted(tally.mended, "row"), " (", reasons, ")"));
   }
   if (message.empty()) return;
@@ -75,17 +77,20 @@ void remark_on_rows(const Tally& tally, std::vector<Remark>& remarks) {
 void remark_on_items(const Names& items, const Islands& islands, const OneSidedItems& one_sided,
                      std::vector<Remark>& remarks) {
   if (islands.count > 1) {
-    remarks.push_back({Level::warning,
-                       concat("the items form ", islands.count, " islands that were never compared with each other"),
-                       describe_islands(items, islands),
-                       "Scores and ranks mean nothing across islands. See the island column of mmnl_scores."});
+    remarks.push_back(
+        {Level::warning,
+         concat("the items form ", islands.count, " islands that were never compared with each other"),
+         describe_islands(items, islands),
+         "Scores and ranks mean nothing across islands. See the island column of mmnl_scores."});
   }
-  for (const auto& [found, verb] : {std::pair(&one_sided.unbeaten, "lost"), std::pair(&one_sided.winless, "won")}) {
+  for (const auto& [found, verb] :
+       {std::pair(&one_sided.unbeaten, "lost"), std::pair(&one_sided.winless, "won")}) {
     if (found->empty()) continue;
-    remarks.push_back({Level::notice,
-                       concat(counted(found->size(), "item"), " never ", verb, ": ", list_items(items, *found)),
-                       {},
-                       "Only the prior keeps such an item's utility finite. More comparisons would place it."});
+    remarks.push_back(
+        {Level::notice,
+         concat(counted(found->size(), "item"), " never ", verb, ": ", list_items(items, *found)),
+         {},
+         "Only the prior keeps such an item's utility finite. More comparisons would place it."});
   }
 }
 
@@ -106,12 +111,17 @@ void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
     }
   }
   if (!spare.empty()) {
-    remarks.push_back({Level::notice, spare, {},
-                       "The data holds fewer components. Ask for fewer, or use components => 0 to choose from the data."});
+    remarks.push_back(
+        {Level::notice,
+         spare,
+         {},
+         "The data holds fewer components. Ask for fewer, or use components => 0 to choose from the data."});
   }
   if (!model.report->converged) {
-    remarks.push_back({Level::warning, concat("the fit did not converge in ", counted(model.report->iterations, "iteration")),
-                       {}, "A larger prior or fewer components makes the optimum easier to reach."});
+    remarks.push_back({Level::warning,
+                       concat("the fit did not converge in ", counted(model.report->iterations, "iteration")),
+                       {},
+                       "A larger prior or fewer components makes the optimum easier to reach."});
   }
 }
 

@@ -37,13 +37,16 @@ size_t checked_components(int64_t components) {
 Method checked_method(std::string_view name) {
   if (name == "likelihood") return Method::likelihood;
   if (name == "spectral") return Method::spectral;
-  throw Error(Fault::invalid_value, concat("unknown method ", quoted_id(name)), "Use 'likelihood' or 'spectral'.");
+  throw Error(Fault::invalid_value, concat("unknown method ", quoted_id(name)),
+              "Use 'likelihood' or 'spectral'.");
 }
 
 double checked_prior(double prior) {
   if (!(prior >= 0 && prior <= kMaxTimes)) {
-    throw Error(Fault::out_of_range, concat("prior must be a number from 0 to ", kMaxTimes, ", not ", number_text(prior)),
-                concat("It is the precision of a normal prior on each utility. The default is ", kDefaultPrior, "."));
+    throw Error(
+        Fault::out_of_range,
+        concat("prior must be a number from 0 to ", kMaxTimes, ", not ", number_text(prior)),
+        concat("It is the precision of a normal prior on each utility. The default is ", kDefaultPrior, "."));
   }
   // With no prior at all, an unbeaten item would have no finite optimum.
   constexpr double kFaintestPrior = 1e-12;
@@ -51,7 +54,8 @@ double checked_prior(double prior) {
 }
 
 Mixture tidy_mixture(Mixture mixture, const Islands& islands) {
-  // Digits beyond the ninth are the optimiser's noise, and would break ties between items that the data treats alike.
+  // Digits beyond the ninth are the optimiser's noise, and would break ties between items that the data
+  // treats alike.
   constexpr double kGrid = 1 << 30;
   centre_on_islands(mixture.utilities, islands);
   for (double& utility : mixture.utilities) utility = std::nearbyint(utility * kGrid) / kGrid + 0.0;
@@ -59,13 +63,18 @@ Mixture tidy_mixture(Mixture mixture, const Islands& islands) {
 
   std::vector<size_t> order(mixture.components());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return mixture.shares[a] > mixture.shares[b]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](size_t a, size_t b) { return mixture.shares[a] > mixture.shares[b]; });
   return mixture.select(order);
 }
 
-Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate, const FitOptions& options) {
-  Model model{summary.items, tidy_mixture(std::move(estimate.mixture), evidence.islands), evidence.islands.of_item,
-              evidence.census.appearances, {}};
+Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate,
+                 const FitOptions& options) {
+  Model model{summary.items,
+              tidy_mixture(std::move(estimate.mixture), evidence.islands),
+              evidence.islands.of_item,
+              evidence.census.appearances,
+              {}};
   model.report = FitReport{.respondents = summary.panel.people(),
                            .rows_used = summary.tally.used,
                            .rows_skipped = summary.tally.skipped(),

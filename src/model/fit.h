@@ -36,7 +36,8 @@ struct Fit {
 Fit fit_model(const Summary& summary, const FitOptions& options);
 
 // Rounds the utilities, numbers the components by falling share, and completes the report.
-Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate, const FitOptions& options);
+Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate,
+                 const FitOptions& options);
 
 // The rounding and numbering alone.
 Mixture tidy_mixture(Mixture mixture, const Islands& islands);

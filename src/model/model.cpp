@@ -14,8 +14,9 @@ namespace {
 // With `keep_others`, the model's items that are not among `items` follow them.
 Mixture align(const Model& model, const Names& items, bool keep_others) {
   const size_t components = model.mixture.components();
-  require_memory(static_cast<double>((items.size() + model.items.size()) * (2 * components * sizeof(double) + 40)),
-                 "matching the model's items");
+  require_memory(
+      static_cast<double>((items.size() + model.items.size()) * (2 * components * sizeof(double) + 40)),
+      "matching the model's items");
   Interner numbers;
   for (size_t item = 0; item < items.size(); ++item) {
     poll_at(item);
@@ -60,23 +61,26 @@ std::optional<double> Model::bic() const {
 void verify_model(const Model& model, Fault fault) {
   const auto require = [&](bool condition, const auto&... problem) {
     if (condition) return;
-    throw Error(fault, concat("invalid mmnl_model: ", problem...),
-                "A model has distinct items, shares that sum to 1, and for each share one utility for every item.");
+    throw Error(
+        fault, concat("invalid mmnl_model: ", problem...),
+        "A model has distinct items, shares that sum to 1, and for each share one utility for every item.");
   };
   const size_t items = model.items.size();
   const std::vector<double>& shares = model.mixture.shares;
   require(items >= 1 && items <= kMaxItems, "it has ", items, " items, not 1 to ", kMaxItems);
-  require(!shares.empty() && shares.size() <= kMaxComponents, "it has ", shares.size(), " components, not 1 to ",
-          kMaxComponents);
+  require(!shares.empty() && shares.size() <= kMaxComponents, "it has ", shares.size(),
+          " components, not 1 to ", kMaxComponents);
   model.items.require_distinct(fault);
   for (const double share : shares) require(is_amount(share), "a share is ", share);
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
   require(std::abs(total - 1) <= 1e-9, "its shares sum to ", total);
   require(model.mixture.utilities.size() == items * shares.size(), "its utilities do not match its items");
   for (const double utility : model.mixture.utilities) {
-    require(std::abs(utility) <= kMaxUtility, "a utility is ", utility, ", beyond the limit of ", kMaxUtility);
+    require(std::abs(utility) <= kMaxUtility, "a utility is ", utility, ", beyond the limit of ",
+            kMaxUtility);
   }
-  require(model.islands.size() == items && model.island_count() <= items, "its islands do not match its items");
+  require(model.islands.size() == items && model.island_count() <= items,
+          "its islands do not match its items");
   require((model.appearances.empty() || model.appearances.size() == items) &&
               std::all_of(model.appearances.begin(), model.appearances.end(), is_amount),
           "its appearances do not match its items");

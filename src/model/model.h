@@ -25,8 +25,8 @@ struct FitReport {
   bool operator==(const FitReport&) const = default;
 };
 
-// A mixture with its items' ids. Utilities average 0 in each component. A model written by hand has no appearances
-// and no report, and is one island.
+// A mixture with its items' ids. Utilities average 0 in each component. A model written by hand has no
+// appearances and no report, and is one island.
 struct Model {
   Names items;
   Mixture mixture;
@@ -46,7 +46,8 @@ void verify_model(const Model& model, Fault fault);
 // The model's mixture over these items, with utility 0 for those that it has not seen.
 Mixture mixture_over(const Model& model, const Names& items);
 
-// The same over a summary's items. If the summary has ballots, the model's other items follow, to be outranked.
+// The same over a summary's items. If the summary has ballots, the model's other items follow, to be
+// outranked.
 Mixture mixture_for(const Model& model, const Summary& summary);
 
 }  // namespace mmnl

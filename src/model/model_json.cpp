@@ -14,8 +14,9 @@ namespace {
 using Json = nlohmann::json;
 
 [[noreturn]] void reject(std::string_view problem) {
-  throw Error(Fault::bad_text, concat("invalid mmnl_model: ", problem),
-              R"(A model is JSON like {"items": ["a", "b"], "shares": [0.6, 0.4], "utilities": [[1, -1], [0, 2]]}.)");
+  throw Error(
+      Fault::bad_text, concat("invalid mmnl_model: ", problem),
+      R"(A model is JSON like {"items": ["a", "b"], "shares": [0.6, 0.4], "utilities": [[1, -1], [0, 2]]}.)");
 }
 
 // Dumps a list piece by piece, so that a large model needs no tree in memory and can be cancelled.
@@ -26,7 +27,8 @@ void append_list(std::string& text, size_t count, const Element& element) {
   for (size_t first = 0; first < count; first += kPiece) {
     poll();
     Json piece = Json::array();
-    for (size_t index = first; index < std::min(count, first + kPiece); ++index) piece.push_back(element(index));
+    for (size_t index = first; index < std::min(count, first + kPiece); ++index)
+      piece.push_back(element(index));
     const std::string dumped = piece.dump();
     if (first > 0) text += ',';
     text.append(dumped, 1, dumped.size() - 2);
@@ -52,12 +54,14 @@ const Json& member(const Json& object, const char* key) {
 }
 
 const Json& as_list(const Json& value, const char* key) {
-  if (!value.is_array()) reject(concat(quoted_id(key), " must hold a list, not a value of type ", value.type_name()));
+  if (!value.is_array())
+    reject(concat(quoted_id(key), " must hold a list, not a value of type ", value.type_name()));
   return value;
 }
 
 double as_number(const Json& value, const char* key) {
-  if (!value.is_number()) reject(concat(quoted_id(key), " must hold numbers, not a value of type ", value.type_name()));
+  if (!value.is_number())
+    reject(concat(quoted_id(key), " must hold numbers, not a value of type ", value.type_name()));
   return value.get<double>() + 0.0;  // jsonb has no -0
 }
 
@@ -68,9 +72,11 @@ uint64_t as_count(const Json& value, const char* key) {
 
 std::string as_text(const Json& value, const char* key) {
   if (value.is_number_integer()) return value.dump();
-  if (!value.is_string()) reject(concat(quoted_id(key), " must hold text, not a value of type ", value.type_name()));
+  if (!value.is_string())
+    reject(concat(quoted_id(key), " must hold text, not a value of type ", value.type_name()));
   auto text = value.get<std::string>();
-  if (text.find('\0') != std::string::npos) reject(concat(quoted_id(key), " cannot hold the character \\u0000"));
+  if (text.find('\0') != std::string::npos)
+    reject(concat(quoted_id(key), " cannot hold the character \\u0000"));
   return text;
 }
 
@@ -145,7 +151,8 @@ class PollingIterator {
 };
 
 Json parse(std::string_view text) {
-  const auto values = std::count_if(text.begin(), text.end(), [](char c) { return c == ',' || c == '[' || c == ':'; });
+  const auto values =
+      std::count_if(text.begin(), text.end(), [](char c) { return c == ',' || c == '[' || c == ':'; });
   require_memory(static_cast<double>(2 * text.size() + 100 * values), "reading the model's JSON");
   try {
     return Json::parse(PollingIterator(text.data()), PollingIterator(text.data() + text.size()));
@@ -185,7 +192,8 @@ std::string model_to_json(const Model& model) {
 Model model_from_json(std::string_view text) {
   const Json root = parse(text);
   if (root.contains("format") && as_count(root["format"], "format") != kModelFormat.version) {
-    reject(concat("it has format version ", root["format"], ", but this release reads version ", kModelFormat.version));
+    reject(concat("it has format version ", root["format"], ", but this release reads version ",
+                  kModelFormat.version));
   }
   Model model;
   for (const Json& item : as_list(member(root, "items"), "items")) {
@@ -195,7 +203,8 @@ Model model_from_json(std::string_view text) {
   model.mixture = mixture_from_json(root, model.items.size());
   if (root.contains("islands")) {
     for (const Json& island : as_list(root["islands"], "islands")) {
-      model.islands.push_back(static_cast<uint32_t>(std::min<uint64_t>(as_count(island, "islands") - 1, UINT32_MAX)));
+      model.islands.push_back(
+          static_cast<uint32_t>(std::min<uint64_t>(as_count(island, "islands") - 1, UINT32_MAX)));
     }
   } else {
     model.islands.resize(model.items.size());

@@ -12,8 +12,8 @@ size_t distinct_respondents(const Panel& panel) {
   return panel.persons() - std::count(panel.weights.begin(), panel.weights.end(), 0);
 }
 
-// Proportions sum to 1, give or take their rounding. Other small `times` show when every row counts for little,
-// and all together count for less than the prior does.
+// Proportions sum to 1, give or take their rounding. Other small `times` show when every row counts for
+// little, and all together count for less than the prior does.
 bool prior_would_decide(const Evidence& evidence, double prior) {
   const Census& census = evidence.census;
   if (census.heaviest_row >= 1) return false;
@@ -31,14 +31,16 @@ void refuse_null_summary() {
 void require_usable_rows(const Summary& summary) {
   if (summary.panel.persons() == 0 || distinct_respondents(summary.panel) == 0) {
     const std::string reasons = skip_reasons(summary.tally);
-    throw Error(Fault::unanswerable,
-                concat("the summary has no usable row", reasons.empty() ? "" : "; skipped: ", reasons),
-                "A usable row compares at least two different items, with no NULL argument but the respondent.");
+    throw Error(
+        Fault::unanswerable,
+        concat("the summary has no usable row", reasons.empty() ? "" : "; skipped: ", reasons),
+        "A usable row compares at least two different items, with no NULL argument but the respondent.");
   }
   if (summary.items.size() < 2) {
-    throw Error(Fault::unanswerable,
-                concat("the rows name only one item, ", quoted_id(summary.items[0]), ", so nothing is compared"),
-                "Pass the items that were on offer as shown.");
+    throw Error(
+        Fault::unanswerable,
+        concat("the rows name only one item, ", quoted_id(summary.items[0]), ", so nothing is compared"),
+        "Pass the items that were on offer as shown.");
   }
 }
 
@@ -53,10 +55,11 @@ void require_answerable(const Evidence& evidence, size_t components, double prio
                 "times counts rows. If it holds proportions, multiply it by the number of people.");
   }
   if (components > 1 && evidence.census.only_single_pairs) {
-    throw Error(Fault::unanswerable,
-                concat("cannot tell ", components, " components apart when every respondent gave one pair once"),
-                "Components show only in several answers from one person. Pass the respondent's id in place of "
-                "NULL, or use components => 1.");
+    throw Error(
+        Fault::unanswerable,
+        concat("cannot tell ", components, " components apart when every respondent gave one pair once"),
+        "Components show only in several answers from one person. Pass the respondent's id in place of "
+        "NULL, or use components => 1.");
   }
   if (components > most_components(evidence)) {
     throw Error(Fault::unanswerable,

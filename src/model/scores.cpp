@@ -36,7 +36,8 @@ std::vector<double> scores_of(const Mixture& mixture) {
 
 std::vector<Ranked> ranking_of(const Mixture& mixture, size_t component) {
   Buffer<Keyed> order(mixture.items());
-  for (Item item = 0; item < order.size(); ++item) order[item] = {falling_key(mixture.utility(item, component)), item};
+  for (Item item = 0; item < order.size(); ++item)
+    order[item] = {falling_key(mixture.utility(item, component)), item};
   sort_keyed(order, std::less<>());
   std::vector<Ranked> ranking;
   ranking.reserve(order.size());

@@ -8,7 +8,8 @@
 
 namespace mmnl::pg {
 
-// Memory in an aggregate's context, where hash aggregation can see it and spill, counted against mmnl.max_memory.
+// Memory in an aggregate's context, where hash aggregation can see it and spill, counted against
+// mmnl.max_memory.
 class AggregateMemory final : public std::pmr::memory_resource {
  public:
   explicit AggregateMemory(MemoryContext context) : context_(context) {}
@@ -16,7 +17,9 @@ class AggregateMemory final : public std::pmr::memory_resource {
  private:
   void* do_allocate(size_t bytes, size_t alignment) override;
   void do_deallocate(void* block, size_t bytes, size_t alignment) override;
-  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
+    return this == &other;
+  }
 
   MemoryContext context_;
   size_t held_ = 0;
@@ -24,14 +27,16 @@ class AggregateMemory final : public std::pmr::memory_resource {
 
 MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 
-// The state in an aggregate's first argument, made on the first row. All that it owns comes from the memory it is
-// constructed with and goes with the context, so its destructor never runs.
+// The state in an aggregate's first argument, made on the first row. All that it owns comes from the memory
+// it is constructed with and goes with the context, so its destructor never runs.
 template <class State>
 State& aggregate_state(FunctionCallInfo fcinfo) {
-  if (!PG_ARGISNULL(0)) [[likely]] return *reinterpret_cast<State*>(PG_GETARG_POINTER(0));
+  if (!PG_ARGISNULL(0)) [[likely]]
+    return *reinterpret_cast<State*>(PG_GETARG_POINTER(0));
   static_assert(alignof(State) <= MAXIMUM_ALIGNOF);
   MemoryContext context = aggregate_context(fcinfo);
-  auto* memory = new (call_server([&] { return MemoryContextAlloc(context, sizeof(AggregateMemory)); })) AggregateMemory(context);
+  auto* memory = new (call_server([&] { return MemoryContextAlloc(context, sizeof(AggregateMemory)); }))
+      AggregateMemory(context);
   return *new (memory->allocate(sizeof(State), alignof(State))) State(memory);
 }
 
@@ -47,8 +52,8 @@ Datum serialize_state(FunctionCallInfo fcinfo) {
   });
 }
 
-// A combine function, for a State with absorb(Bytes). mmnl_deserialize hands it the bytes as they came: building a
-// state from them first would copy every row twice.
+// A combine function, for a State with absorb(Bytes). mmnl_deserialize hands it the bytes as they came:
+// building a state from them first would copy every row twice.
 template <class State>
 Datum combine_states(FunctionCallInfo fcinfo) {
   if (PG_ARGISNULL(0) && PG_ARGISNULL(1)) PG_RETURN_NULL();

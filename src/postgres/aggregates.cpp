@@ -27,7 +27,10 @@ struct Layout {
 class Step {
  public:
   Step(FunctionCallInfo call, Layout layout)
-      : fcinfo(call), layout_(layout), state_(aggregate_state<Accumulator>(call)), readers_(readers_for(call, layout)) {
+      : fcinfo(call),
+        layout_(layout),
+        state_(aggregate_state<Accumulator>(call)),
+        readers_(readers_for(call, layout)) {
     if (!PG_ARGISNULL(0)) return;
     state_.items.set_kind(readers_.items.kind());
     state_.respondents.set_kind(readers_.respondents.kind());
@@ -38,8 +41,10 @@ class Step {
   Datum add(const Build& build) {
     double times = 1;
     bool has_null = false;
-    for (int argument = layout_.first_required; argument < PG_NARGS(); ++argument) has_null |= PG_ARGISNULL(argument);
-    if (const int last = layout_.last + 1; last < PG_NARGS() && !PG_ARGISNULL(last)) check_times(times = PG_GETARG_FLOAT8(last));
+    for (int argument = layout_.first_required; argument < PG_NARGS(); ++argument)
+      has_null |= PG_ARGISNULL(argument);
+    if (const int last = layout_.last + 1; last < PG_NARGS() && !PG_ARGISNULL(last))
+      check_times(times = PG_GETARG_FLOAT8(last));
     if (has_null) return skip(&Tally::skipped_null);
     if (times == 0) return skip(&Tally::skipped_zero_times);
     build();
@@ -61,8 +66,12 @@ class Step {
     readers_.items.codes(entries, state_.items, codes);
     return codes;
   }
-  std::vector<Code>& ranked() { return list(ArrayEntries(PG_GETARG_DATUM(layout_.first), "ranked"), first_list); }
-  std::vector<Code>& shown() { return list(ArrayEntries(PG_GETARG_DATUM(layout_.last), "shown"), second_list); }
+  std::vector<Code>& ranked() {
+    return list(ArrayEntries(PG_GETARG_DATUM(layout_.first), "ranked"), first_list);
+  }
+  std::vector<Code>& shown() {
+    return list(ArrayEntries(PG_GETARG_DATUM(layout_.last), "shown"), second_list);
+  }
 
   [[nodiscard]] const IdTable& items() const { return state_.items; }
 
@@ -139,9 +148,10 @@ MMNL_FUNCTION(mmnl_rated_lists_step) {
 
 MMNL_FUNCTION(mmnl_ratings_step) {
   if (PG_ARGISNULL(1)) {
-    throw Error(Fault::null_value, "mmnl_ratings needs a respondent, but a row's is NULL",
-                "A rating says something only beside the same person's others. Leave such rows out, or pass each "
-                "person's ratings in one row of mmnl_rated_lists.");
+    throw Error(
+        Fault::null_value, "mmnl_ratings needs a respondent, but a row's is NULL",
+        "A rating says something only beside the same person's others. Leave such rows out, or pass each "
+        "person's ratings in one row of mmnl_rated_lists.");
   }
   Step step(fcinfo, {2, 3});
   return step.add([&] { builder.rating(step.item(2), PG_GETARG_FLOAT8(3)); });

@@ -22,7 +22,8 @@ std::string_view from_utf8(std::string_view text) {
 std::string text_argument(Datum datum) { return std::string(to_utf8(Detoasted(datum).bytes())); }
 
 Datum required_argument(FunctionCallInfo fcinfo, int index, const char* name) {
-  if (PG_ARGISNULL(index)) throw Error(Fault::null_value, concat(name, " must not be NULL"), "Pass a value for it.");
+  if (PG_ARGISNULL(index))
+    throw Error(Fault::null_value, concat(name, " must not be NULL"), "Pass a value for it.");
   return PG_GETARG_DATUM(index);
 }
 
@@ -37,8 +38,10 @@ ArrayEntries::ArrayEntries(Datum datum, const char* name) : stored_(datum) {  //
   if (ARR_NDIM(array) == 0) return;
   if (ARR_NDIM(array) > 1) {
     std::string shape;
-    for (int dimension = 0; dimension < ARR_NDIM(array); ++dimension) shape += concat('[', ARR_DIMS(array)[dimension], ']');
-    throw Error(Fault::array_shape, concat(name, " must have one dimension, not ", ARR_NDIM(array), ": ", shape),
+    for (int dimension = 0; dimension < ARR_NDIM(array); ++dimension)
+      shape += concat('[', ARR_DIMS(array)[dimension], ']');
+    throw Error(Fault::array_shape,
+                concat(name, " must have one dimension, not ", ARR_NDIM(array), ": ", shape),
                 "Give each list a row of its own. For ties, use mmnl_rated_lists.");
   }
   size_ = ARR_DIMS(array)[0];
@@ -49,9 +52,10 @@ ArrayEntries::ArrayEntries(Datum datum, const char* name) : stored_(datum) {  //
 void require_same_length(const ArrayEntries& first, const char* first_name, const ArrayEntries& second,
                          const char* second_name) {
   if (first.size() == second.size()) return;
-  throw Error(Fault::array_shape,
-              concat(first_name, " has length ", first.size(), " but ", second_name, " has length ", second.size()),
-              "The arrays go together entry by entry. Build both with the same ORDER BY and filter.");
+  throw Error(
+      Fault::array_shape,
+      concat(first_name, " has length ", first.size(), " but ", second_name, " has length ", second.size()),
+      "The arrays go together entry by entry. Build both with the same ORDER BY and filter.");
 }
 
 }  // namespace mmnl::pg

@@ -32,8 +32,8 @@ class Detoasted {
   bool is_copy_ = false;
 };
 
-// Stored ids are UTF-8 whatever the database's encoding, so that values move between databases. The result may lie
-// in the current memory context. Neither needs a terminating NUL.
+// Stored ids are UTF-8 whatever the database's encoding, so that values move between databases. The result
+// may lie in the current memory context. Neither needs a terminating NUL.
 std::string_view to_utf8(std::string_view server_text);
 // Call it inside call_server.
 std::string_view from_utf8(std::string_view text);
@@ -44,8 +44,8 @@ std::string text_argument(Datum datum);
 // Throws if the argument is NULL.
 Datum required_argument(FunctionCallInfo fcinfo, int index, const char* name);
 
-// The entries of an array of one dimension, whatever its lower bound. It reads them where they lie: the server's
-// own functions would copy every short array.
+// The entries of an array of one dimension, whatever its lower bound. It reads them where they lie: the
+// server's own functions would copy every short array.
 class ArrayEntries {
  public:
   // `name` is the argument's, for errors.
@@ -98,7 +98,8 @@ State& call_site_state(FunctionCallInfo fcinfo, const Make& make) {
   static_assert(std::is_trivially_destructible_v<State>);
   FmgrInfo* site = fcinfo->flinfo;
   if (site->fn_extra == nullptr) [[unlikely]] {
-    site->fn_extra = new (call_server([&] { return MemoryContextAlloc(site->fn_mcxt, sizeof(State)); })) State(make());
+    site->fn_extra =
+        new (call_server([&] { return MemoryContextAlloc(site->fn_mcxt, sizeof(State)); })) State(make());
   }
   return *static_cast<State*>(site->fn_extra);
 }

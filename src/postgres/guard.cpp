@@ -32,7 +32,8 @@ int sqlstate_of(Fault fault) {
 // Cannot raise an ERROR, so it is safe in a catch block. A message that quotes a huge id is cut short.
 const char* copy_for_server(const char* text) {
   constexpr int kLongest = 8192;
-  const int length = pg_encoding_mbcliplen(PG_UTF8, text, static_cast<int>(strnlen(text, kLongest + 4)), kLongest);
+  const int length =
+      pg_encoding_mbcliplen(PG_UTF8, text, static_cast<int>(strnlen(text, kLongest + 4)), kLongest);
   auto* copy = static_cast<char*>(palloc_extended(length + 1, MCXT_ALLOC_NO_OOM | MCXT_ALLOC_ZERO));
   return copy == nullptr ? "out of memory" : static_cast<char*>(memcpy(copy, text, length));
 }
@@ -45,8 +46,8 @@ void report(int level, int sqlstate, const char* message, const char* detail, co
   message = in_server_encoding(message);
   detail = in_server_encoding(detail);
   hint = in_server_encoding(hint);
-  ereport(level, (errcode(sqlstate), errmsg_internal("%s", message), *detail == 0 ? 0 : errdetail_internal("%s", detail),
-                  *hint == 0 ? 0 : errhint("%s", hint)));
+  ereport(level, (errcode(sqlstate), errmsg_internal("%s", message),
+                  *detail == 0 ? 0 : errdetail_internal("%s", detail), *hint == 0 ? 0 : errhint("%s", hint)));
 }
 
 }  // namespace
@@ -74,7 +75,8 @@ Failure describe_exception() noexcept {
   } catch (const ServerError& error) {
     return {error.data, 0, nullptr, nullptr};
   } catch (const Error& error) {
-    return {nullptr, sqlstate_of(error.fault()), copy_for_server(error.what()), copy_for_server(error.hint().c_str())};
+    return {nullptr, sqlstate_of(error.fault()), copy_for_server(error.what()),
+            copy_for_server(error.hint().c_str())};
   } catch (const std::bad_alloc&) {
     return {nullptr, ERRCODE_OUT_OF_MEMORY, "out of memory", "Use fewer rows, items or components."};
   } catch (const std::exception& error) {
@@ -93,8 +95,8 @@ void raise(const Failure& failure) {
 void emit(const Remark& remark) {
   const bool warns = remark.level == Remark::Level::warning;
   call_server([&] {
-    report(warns ? WARNING : NOTICE, warns ? ERRCODE_WARNING : ERRCODE_SUCCESSFUL_COMPLETION, remark.message.c_str(),
-           remark.detail.c_str(), remark.hint.c_str());
+    report(warns ? WARNING : NOTICE, warns ? ERRCODE_WARNING : ERRCODE_SUCCESSFUL_COMPLETION,
+           remark.message.c_str(), remark.detail.c_str(), remark.hint.c_str());
   });
 }
 

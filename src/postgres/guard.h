@@ -10,8 +10,8 @@
 // direction: MMNL_FUNCTION for calls from PostgreSQL, and call_server for calls into it.
 namespace mmnl::pg {
 
-// An ERROR on its way up through C++ frames. Nothing but the entry guard may catch it for good: the transaction
-// is not fit for more work.
+// An ERROR on its way up through C++ frames. Nothing but the entry guard may catch it for good: the
+// transaction is not fit for more work.
 struct ServerError {
   ErrorData* data;
 };
@@ -61,10 +61,10 @@ Datum enter(FunctionCallInfo fcinfo) {
 }  // namespace mmnl::pg
 
 // Defines the SQL-callable function `name`, with the body that follows. Use it in namespace mmnl::pg.
-#define MMNL_FUNCTION(name)                                            \
-  static Datum name##_body(FunctionCallInfo fcinfo);                   \
-  extern "C" {                                                         \
-  PG_FUNCTION_INFO_V1(name);                                           \
+#define MMNL_FUNCTION(name)                                           \
+  static Datum name##_body(FunctionCallInfo fcinfo);                  \
+  extern "C" {                                                        \
+  PG_FUNCTION_INFO_V1(name);                                          \
   Datum name(PG_FUNCTION_ARGS) { return enter<name##_body>(fcinfo); } \
-  }                                                                    \
+  }                                                                   \
   static Datum name##_body(FunctionCallInfo fcinfo)

@@ -41,7 +41,8 @@ IdReader::Spelling IdReader::spelling_of(Oid type) {
       char category = 0;
       bool preferred = false;
       get_type_category_preferred(type, &category, &preferred);
-      return category == TYPCATEGORY_ENUM || category == TYPCATEGORY_STRING ? Spelling::by_output : Spelling::refused;
+      return category == TYPCATEGORY_ENUM || category == TYPCATEGORY_STRING ? Spelling::by_output
+                                                                            : Spelling::refused;
   }
 }
 
@@ -93,8 +94,10 @@ void IdReader::codes(const ArrayEntries& ids, IdTable& table, std::vector<Code>&
   const auto read_integers = [&]<class Integer>(const Integer* values) {
     for (size_t index = 0; index < ids.size(); ++index) result[index] = table.code_of(values[index]);
   };
-  if (spelling_ == Spelling::int4 && !ids.has_nulls()) return read_integers(reinterpret_cast<const int32*>(ids.data()));
-  if (spelling_ == Spelling::int8 && !ids.has_nulls()) return read_integers(reinterpret_cast<const int64*>(ids.data()));
+  if (spelling_ == Spelling::int4 && !ids.has_nulls())
+    return read_integers(reinterpret_cast<const int32*>(ids.data()));
+  if (spelling_ == Spelling::int8 && !ids.has_nulls())
+    return read_integers(reinterpret_cast<const int64*>(ids.data()));
   std::fill(result.begin(), result.end(), kNullCode);
   for_each(ids, [&](size_t index, Datum id) {
     poll_at(index);

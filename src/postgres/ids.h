@@ -12,8 +12,8 @@ namespace mmnl::pg {
 // Reads values of one SQL type as ids.
 class IdReader {
  public:
-  // For an argument that is an id, or an array of ids. A type that cannot be an id is refused only when a value of
-  // it arrives, so that any NULL can stand for "anonymous".
+  // For an argument that is an id, or an array of ids. A type that cannot be an id is refused only when a
+  // value of it arrives, so that any NULL can stand for "anonymous".
   IdReader(FunctionCallInfo fcinfo, int argument);
 
   [[nodiscard]] IdKind kind() const;

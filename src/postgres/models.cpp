@@ -11,7 +11,8 @@ namespace {
 
 int64_t checked_count(int64_t count, const char* name) {
   if (count >= 0) return count;
-  throw Error(Fault::invalid_value, concat(name, " must be 0 or more, not ", count), "It is a number of draws.");
+  throw Error(Fault::invalid_value, concat(name, " must be 0 or more, not ", count),
+              "It is a number of draws.");
 }
 
 }  // namespace
@@ -24,7 +25,8 @@ MMNL_FUNCTION(mmnl_scores) {
   const std::vector<double> scores = scores_of(mixture);
   for (size_t k = 0; k < mixture.components(); ++k) {
     for (const auto [item, rank] : ranking_of(mixture, k)) {
-      const auto appearances = model.appearances.empty() ? std::nullopt : std::optional(model.appearances[item]);
+      const auto appearances =
+          model.appearances.empty() ? std::nullopt : std::optional(model.appearances[item]);
       result.add(k + 1, mixture.shares[k], Id{model.items[item]}, scores[item * mixture.components() + k],
                  mixture.utility(item, k), rank, appearances, model.islands[item] + 1);
     }
@@ -37,16 +39,17 @@ MMNL_FUNCTION(mmnl_model_info) {
   const auto reported = [&]<class T>(T FitReport::*field) {
     return model.report ? std::optional<T>(*model.report.*field) : std::nullopt;
   };
-  return make_record(fcinfo, model.mixture.components(), model.items.size(), reported(&FitReport::respondents),
-                     reported(&FitReport::rows_used), reported(&FitReport::rows_skipped),
-                     reported(&FitReport::log_likelihood), model.bic(), reported(&FitReport::converged),
-                     reported(&FitReport::iterations), model.island_count(), reported(&FitReport::method),
-                     reported(&FitReport::start), reported(&FitReport::prior));
+  return make_record(fcinfo, model.mixture.components(), model.items.size(),
+                     reported(&FitReport::respondents), reported(&FitReport::rows_used),
+                     reported(&FitReport::rows_skipped), reported(&FitReport::log_likelihood), model.bic(),
+                     reported(&FitReport::converged), reported(&FitReport::iterations), model.island_count(),
+                     reported(&FitReport::method), reported(&FitReport::start), reported(&FitReport::prior));
 }
 
 MMNL_FUNCTION(mmnl_log_likelihood) {
   const Summary summary = resolved_summary(PG_GETARG_DATUM(1));
-  return Float8GetDatum(log_likelihood(summary.panel, mixture_for(stored_model(PG_GETARG_DATUM(0)), summary)));
+  return Float8GetDatum(
+      log_likelihood(summary.panel, mixture_for(stored_model(PG_GETARG_DATUM(0)), summary)));
 }
 
 MMNL_FUNCTION(mmnl_simulate) {

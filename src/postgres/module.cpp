@@ -31,8 +31,8 @@ size_t usable_cores() {
 
 size_t max_threads() {
   if (IsParallelWorker()) return 1;
-  // pg_terminate_backend exits from inside a poll, with no unwinding. This is registered on first use because a
-  // backend forgets the exit callbacks of a library that the postmaster loaded.
+  // pg_terminate_backend exits from inside a poll, with no unwinding. This is registered on first use because
+  // a backend forgets the exit callbacks of a library that the postmaster loaded.
   static bool stops_on_exit = false;
   if (!stops_on_exit) {
     call_server([] { before_shmem_exit([](int, Datum) { stop_threads(); }, 0); });
@@ -52,12 +52,13 @@ void check_interrupts() {
 
 void _PG_init() {  // NOLINT(*-reserved-identifier,readability-identifier-naming)
   namespace pg = mmnl::pg;
-  DefineCustomIntVariable("mmnl.max_threads", "Sets the most threads that one mmnl call may use.",
-                          "0 uses as many as a parallel query would use processes. It never exceeds the cores.",
-                          &pg::max_threads_setting, 0, 0, 1024, PGC_USERSET, 0, nullptr, nullptr, nullptr);
-  DefineCustomIntVariable("mmnl.max_memory", "Sets the most memory that one mmnl aggregate or call may use.", nullptr,
-                          &pg::max_memory_kb, pg::kDefaultMemoryKb, 1024, MAX_KILOBYTES, PGC_SUSET, GUC_UNIT_KB, nullptr,
-                          nullptr, nullptr);
+  DefineCustomIntVariable(
+      "mmnl.max_threads", "Sets the most threads that one mmnl call may use.",
+      "0 uses as many as a parallel query would use processes. It never exceeds the cores.",
+      &pg::max_threads_setting, 0, 0, 1024, PGC_USERSET, 0, nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("mmnl.max_memory", "Sets the most memory that one mmnl aggregate or call may use.",
+                          nullptr, &pg::max_memory_kb, pg::kDefaultMemoryKb, 1024, MAX_KILOBYTES, PGC_SUSET,
+                          GUC_UNIT_KB, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("mmnl");
 
   mmnl::Host& host = mmnl::host();

@@ -15,7 +15,8 @@ template <class Values, class Convert>
 Datum array_datum(const Values& values, Oid type, int length, char alignment, const Convert& convert) {
   auto* datums = static_cast<Datum*>(palloc(values.size() * sizeof(Datum)));
   for (size_t index = 0; index < values.size(); ++index) datums[index] = convert(values[index]);
-  return PointerGetDatum(construct_array(datums, static_cast<int>(values.size()), type, length, length > 0, alignment));
+  return PointerGetDatum(
+      construct_array(datums, static_cast<int>(values.size()), type, length, length > 0, alignment));
 }
 
 ReturnSetInfo* start_set(FunctionCallInfo fcinfo) {
@@ -58,16 +59,20 @@ void RowWriter::put(Id cell) {
   put(Ready{InputFunctionCall(&id_input_, pnstrdup(text.data(), text.size()), id_parameter_, -1)});
 }
 
-void RowWriter::put(TextList cell) { put(Ready{array_datum(cell.texts, TEXTOID, -1, TYPALIGN_INT, text_datum)}); }
+void RowWriter::put(TextList cell) {
+  put(Ready{array_datum(cell.texts, TEXTOID, -1, TYPALIGN_INT, text_datum)});
+}
 
 void RowWriter::put(std::span<const double> cell) {
-  put(Ready{array_datum(cell, FLOAT8OID, sizeof(double), TYPALIGN_DOUBLE, [](double x) { return Float8GetDatum(x); })});
+  put(Ready{array_datum(cell, FLOAT8OID, sizeof(double), TYPALIGN_DOUBLE,
+                        [](double x) { return Float8GetDatum(x); })});
 }
 
 TupleDesc result_columns(FunctionCallInfo fcinfo) {
   return call_server([&] {
     TupleDesc columns = nullptr;
-    if (get_call_result_type(fcinfo, nullptr, &columns) != TYPEFUNC_COMPOSITE) elog(ERROR, "expected a row type");
+    if (get_call_result_type(fcinfo, nullptr, &columns) != TYPEFUNC_COMPOSITE)
+      elog(ERROR, "expected a row type");
     return BlessTupleDesc(columns);
   });
 }

@@ -37,7 +37,8 @@ class RowWriter {
   template <class... Cells>
   void fill(const Cells&... cells) {
     static_assert(sizeof...(Cells) <= kMostColumns);
-    if (static_cast<int>(sizeof...(Cells)) != columns_->natts) elog(ERROR, "mmnl's library does not match its SQL");
+    if (static_cast<int>(sizeof...(Cells)) != columns_->natts)
+      elog(ERROR, "mmnl's library does not match its SQL");
     column_ = 0;
     (put(cells), ...);
   }

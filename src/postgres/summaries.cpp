@@ -12,10 +12,10 @@ namespace mmnl::pg {
 MMNL_FUNCTION(mmnl_summary_info) {
   const Summary summary = resolved_summary(PG_GETARG_DATUM(0));
   const Tally& tally = summary.tally;
-  return make_record(fcinfo, summary.items.size(), summary.panel.people(), tally.used, tally.skipped(), tally.mended,
-                     find_islands(summary.panel).count, tally.skipped_null, tally.skipped_zero_times,
-                     tally.skipped_self_pair, tally.skipped_nothing_to_compare, tally.mended_null_entries,
-                     tally.mended_repeated_items);
+  return make_record(fcinfo, summary.items.size(), summary.panel.people(), tally.used, tally.skipped(),
+                     tally.mended, find_islands(summary.panel).count, tally.skipped_null,
+                     tally.skipped_zero_times, tally.skipped_self_pair, tally.skipped_nothing_to_compare,
+                     tally.mended_null_entries, tally.mended_repeated_items);
 }
 
 MMNL_FUNCTION(mmnl_wins) {

@@ -32,7 +32,8 @@ void Accumulator::add_anonymous(Row row, double times) {
 
 void Accumulator::count_pattern(size_t length, const ExactSum& count) {
   sort_unordered_items(scratch_.data());
-  const size_t number = patterns_.intern({reinterpret_cast<const char*>(scratch_.data()), length * sizeof(Word)});
+  const size_t number =
+      patterns_.intern({reinterpret_cast<const char*>(scratch_.data()), length * sizeof(Word)});
   if (number == pattern_counts_.size()) pattern_counts_.emplace_back();
   pattern_counts_[number] += count;
 }
@@ -41,10 +42,11 @@ void Accumulator::set_survey_weight(Code respondent, double weight) {
   if (survey_weights_.size() <= respondent) survey_weights_.resize(respondent + 1, kNoWeight);
   double& known = survey_weights_[respondent];
   if (known != kNoWeight && known != weight) {
-    throw Error(Fault::invalid_value,
-                concat("respondent ", quoted_id(respondents.text(respondent)), " has conflicting survey weights ",
-                       std::min(known, weight), " and ", std::max(known, weight)),
-                "Merge the summaries first, then apply mmnl_survey_weights to the result.");
+    throw Error(
+        Fault::invalid_value,
+        concat("respondent ", quoted_id(respondents.text(respondent)), " has conflicting survey weights ",
+               std::min(known, weight), " and ", std::max(known, weight)),
+        "Merge the summaries first, then apply mmnl_survey_weights to the result.");
   }
   known = weight;
 }
@@ -67,7 +69,8 @@ void Accumulator::merge(const Summary& summary, double times) {
       poll_at(rows++);
       if (renumbered.size() < row.length()) renumbered.resize(row.length());
       renumber_row(row, codes.data(), renumbered.data());
-      add(respondent, Row(renumbered.data()), scaled_times(named ? row.times() : panel.weights[person], times));
+      add(respondent, Row(renumbered.data()),
+          scaled_times(named ? row.times() : panel.weights[person], times));
     }
   }
 }
@@ -96,7 +99,8 @@ void Accumulator::absorb(Bytes state) {
 
   Buffer<double> weights;
   in.get_array(weights);
-  for (size_t index = 0; index < weights.size(); ++index) set_survey_weight(respondent_codes[index], weights[index]);
+  for (size_t index = 0; index < weights.size(); ++index)
+    set_survey_weight(respondent_codes[index], weights[index]);
 
   ByteReader counts(in.take(in.get<uint64_t>(), sizeof(ExactSum)), "aggregate state");
   for (auto left = in.get<uint64_t>(); left > 0; --left) {
@@ -124,8 +128,9 @@ void Accumulator::absorb(Bytes state) {
 }
 
 Summary Accumulator::finish() const {
-  Summary summary = canonical_summary({items, respondents, named_rows_, survey_weights_, patterns_, pattern_counts_,
-                                       /*may_have_unused_items=*/tally.skipped() + tally.mended > 0});
+  Summary summary =
+      canonical_summary({items, respondents, named_rows_, survey_weights_, patterns_, pattern_counts_,
+                         /*may_have_unused_items=*/tally.skipped() + tally.mended > 0});
   summary.tally = tally;
   summary.has_ratings = has_ratings_;
   return summary;

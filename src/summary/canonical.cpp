@@ -123,8 +123,8 @@ class RowSorter {
  public:
   explicit RowSorter(size_t items) : key_of_(items) {}
 
-  // `place` may overlap the rows. Returns the end, which is no further on than theirs: a second row that collapses
-  // frees more words than `times` takes.
+  // `place` may overlap the rows. Returns the end, which is no further on than theirs: a second row that
+  // collapses frees more words than `times` takes.
   Word* sort(std::span<const Word> rows, Word* place) {
     words_.resize(rows.size());
     std::copy(rows.begin(), rows.end(), words_.begin());

@@ -9,8 +9,8 @@
 namespace mmnl {
 namespace {
 
-// Calls visit(row) for the rows that carry weight, until it returns false. Persons are taken from all over the
-// panel, because canonical order would bring some items only at the very end.
+// Calls visit(row) for the rows that carry weight, until it returns false. Persons are taken from all over
+// the panel, because canonical order would bring some items only at the very end.
 template <class Visit>
 void search_rows(const Panel& panel, const Visit& visit) {
   constexpr size_t kRun = 16;
@@ -31,7 +31,9 @@ void search_rows(const Panel& panel, const Visit& visit) {
 
 class DisjointSets {
  public:
-  explicit DisjointSets(size_t size) : parents_(size), count_(size) { std::iota(parents_.begin(), parents_.end(), 0); }
+  explicit DisjointSets(size_t size) : parents_(size), count_(size) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
 
   Item find(Item item) {
     while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
@@ -66,7 +68,8 @@ Census count_persons(const Panel& panel, size_t first, size_t last) {
       census.heaviest_row = std::max(census.heaviest_row, weight);
       census.entries += row.size();
       const bool is_ballot = row.form() == Form::ballot;
-      census.only_single_pairs &= (is_ballot ? panel.items : row.size()) == 2 && times <= 1 && rows == rows_before + 1;
+      census.only_single_pairs &=
+          (is_ballot ? panel.items : row.size()) == 2 && times <= 1 && rows == rows_before + 1;
       if (is_ballot) {
         census.has_ballots = true;
         ballots += weight;
@@ -106,7 +109,8 @@ Islands find_islands(const Panel& panel) {
 Census take_census(const Panel& panel) {
   std::vector<Census> parts(panel.words.size() > 200'000 ? 4 : 1);
   parallel_for(parts.size(), [&](size_t part) {
-    parts[part] = count_persons(panel, panel.persons() * part / parts.size(), panel.persons() * (part + 1) / parts.size());
+    parts[part] = count_persons(panel, panel.persons() * part / parts.size(),
+                                panel.persons() * (part + 1) / parts.size());
   });
   Census total = std::move(parts[0]);
   for (const Census& part : std::span(parts).subspan(1)) {
@@ -124,7 +128,9 @@ OneSidedItems find_one_sided_items(const Panel& panel) {
   std::vector<char> won(panel.items);
   std::vector<char> lost(panel.items);
   size_t open = 2 * panel.items;
-  const auto mark = [&](std::vector<char>& marks, Item item) { open -= std::exchange(marks[item], 1) == 0 ? 1 : 0; };
+  const auto mark = [&](std::vector<char>& marks, Item item) {
+    open -= std::exchange(marks[item], 1) == 0 ? 1 : 0;
+  };
   bool seen_ballot = false;
   Item ballot_leader = 0;
   search_rows(panel, [&](Row row) {

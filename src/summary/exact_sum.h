@@ -6,8 +6,8 @@
 
 namespace mmnl {
 
-// Adds positive doubles without rounding, so the total does not depend on their order. One sum holds the values
-// of one band: a range of 32 powers of two. It has room for 2^43 of them.
+// Adds positive doubles without rounding, so the total does not depend on their order. One sum holds the
+// values of one band: a range of 32 powers of two. It has room for 2^43 of them.
 class ExactSum {
  public:
   // Counts from 2^-15 to 2^17 share a band.
@@ -34,7 +34,9 @@ class ExactSum {
   using Units __attribute__((aligned(8))) = unsigned __int128;  // PostgreSQL aligns memory to 8 bytes
   static constexpr int kBandOffset = 16;
   static constexpr uint64_t kLeadingBit = uint64_t{1} << 52;
-  static uint32_t exponent_of(double value) { return static_cast<uint32_t>(std::bit_cast<uint64_t>(value) >> 52); }
+  static uint32_t exponent_of(double value) {
+    return static_cast<uint32_t>(std::bit_cast<uint64_t>(value) >> 52);
+  }
 
   Units units_ = 0;
 };

@@ -170,7 +170,8 @@ void RowBuilder::rated_list(Codes items, std::span<const double> ratings) {
     ++tier_sizes[tiers - 1];
   }
   // Ties in the lowest group alone are a top-k.
-  if (tiers == 0 || tiers - 1 + tier_sizes[tiers - 1] == size_) return finish_picks(tiers == 0 ? 0 : tiers - 1);
+  if (tiers == 0 || tiers - 1 + tier_sizes[tiers - 1] == size_)
+    return finish_picks(tiers == 0 ? 0 : tiers - 1);
   words_[0] = Row::make_header(Form::tiers, size_);
   words_[1 + size_] = static_cast<Word>(tiers);
 }

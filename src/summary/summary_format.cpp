@@ -22,7 +22,8 @@ size_t blocks_for(size_t words) { return (words + kBlockWords - 1) / kBlockWords
 // Runs task(block, first word, words).
 template <class Task>
 void for_each_block(size_t words, const Task& task) {
-  parallel_slices(words, kBlockWords, [&](size_t begin, size_t end) { task(begin / kBlockWords, begin, end - begin); });
+  parallel_slices(words, kBlockWords,
+                  [&](size_t begin, size_t end) { task(begin / kBlockWords, begin, end - begin); });
 }
 
 std::vector<uint32_t> count_wide_words(const Buffer<Word>& words) {
@@ -43,7 +44,8 @@ void write_words(const Buffer<Word>& words, const std::vector<uint32_t>& wide, B
   out.put<uint64_t>(words.size());
   out.put_array(wide);
   std::vector<char*> places(wide.size());
-  for (size_t block = 0; block < wide.size(); ++block) places[block] = out.claim(block_bytes(block, words.size(), wide));
+  for (size_t block = 0; block < wide.size(); ++block)
+    places[block] = out.claim(block_bytes(block, words.size(), wide));
   if (places.empty() || places[0] == nullptr) return;
   for_each_block(words.size(), [&](size_t block, size_t first, size_t count) {
     const Word* __restrict source = &words[first];
@@ -66,7 +68,8 @@ void read_words(ByteReader& in, Buffer<Word>& words) {
   in.get_array(wide);
   in.require(size <= UINT32_MAX && wide.size() == blocks_for(size), "its rows are miscounted");
   std::vector<Bytes> blocks(wide.size());
-  for (size_t block = 0; block < wide.size(); ++block) blocks[block] = in.take(block_bytes(block, size, wide));
+  for (size_t block = 0; block < wide.size(); ++block)
+    blocks[block] = in.take(block_bytes(block, size, wide));
   words.resize(size);
   for_each_block(size, [&](size_t block, size_t first, size_t count) {
     Word* __restrict place = &words[first];
@@ -91,7 +94,8 @@ void read_words(ByteReader& in, Buffer<Word>& words) {
 // Checks a summary that may be anything against all that the later stages assume.
 class Verifier {
  public:
-  Verifier(const Summary& summary, const ByteReader& in) : summary_(summary), panel_(summary.panel), in_(in) {}
+  Verifier(const Summary& summary, const ByteReader& in)
+      : summary_(summary), panel_(summary.panel), in_(in) {}
 
   void verify() {
     in_.require(panel_.items <= kMaxItems, "it has too many items");
@@ -105,7 +109,8 @@ class Verifier {
     last_row_with_.assign(panel_.items, 0);
     for (size_t person = 0; person < panel_.persons(); ++person) verify_person(person);
     in_.require(std::count(last_row_with_.begin(), last_row_with_.end(), 0) == 0, "an item is in no row");
-    in_.require(ratings_ <= summary_.tally.used && summary_.has_ratings == (ratings_ > 0), "its ratings are miscounted");
+    in_.require(ratings_ <= summary_.tally.used && summary_.has_ratings == (ratings_ > 0),
+                "its ratings are miscounted");
   }
 
  private:
@@ -113,7 +118,8 @@ class Verifier {
 
   void verify_person(size_t person) {
     const bool named = person < panel_.named;
-    in_.require(is_count(panel_.weights[person]) || (named && panel_.weights[person] == 0), "a weight is out of range");
+    in_.require(is_count(panel_.weights[person]) || (named && panel_.weights[person] == 0),
+                "a weight is out of range");
     for (std::span<const Word> rest = panel_.words_of(person); !rest.empty();) {
       poll_at(++rows_);
       const Row row(rest.data());
@@ -168,7 +174,8 @@ class Verifier {
 void write_summary(const Summary& summary, const Allocate& allocate) {
   const Panel& panel = summary.panel;
   const std::vector<uint32_t> wide = count_wide_words(panel.words);
-  const bool weighted = std::any_of(panel.weights.begin(), panel.weights.end(), [](double w) { return w != 1; });
+  const bool weighted =
+      std::any_of(panel.weights.begin(), panel.weights.end(), [](double w) { return w != 1; });
   const auto write = [&](ByteWriter& out) {
     out.put(summary.tally);
     out.put<uint8_t>(summary.has_ratings ? 1 : 0);

@@ -17,9 +17,10 @@ std::vector<double> list_once(const Names& respondents, std::span<const double> 
     poll_at(place);
     const double weight = weights[place];
     if (!std::isfinite(weight) || weight < 0) {
-      throw Error(Fault::out_of_range,
-                  concat("respondent ", quoted_id(respondents[place]), " has survey weight ", number_text(weight)),
-                  "A survey weight is a finite number, 0 or more.");
+      throw Error(
+          Fault::out_of_range,
+          concat("respondent ", quoted_id(respondents[place]), " has survey weight ", number_text(weight)),
+          "A survey weight is a finite number, 0 or more.");
     }
     const size_t number = listed.intern(respondents[place]);
     if (number == distinct.size()) distinct.push_back(weight);
@@ -38,7 +39,8 @@ std::vector<double> list_once(const Names& respondents, std::span<const double> 
 void apply_survey_weights(Summary& summary, const Names& respondents, std::span<const double> weights) {
   Panel& panel = summary.panel;
   if (panel.named < panel.persons()) {
-    throw Error(Fault::invalid_value, "the summary has rows with a NULL respondent, which can have no survey weight",
+    throw Error(Fault::invalid_value,
+                "the summary has rows with a NULL respondent, which can have no survey weight",
                 "Give every row a respondent, or weight anonymous rows through times.");
   }
   Interner listed;
@@ -61,7 +63,8 @@ void apply_survey_weights(Summary& summary, const Names& respondents, std::span<
   }
   // Dividing by the largest first makes the bits the same at any scale, and the sum finite.
   for (double& weight : panel.weights) weight /= largest;
-  const double mean = std::accumulate(panel.weights.begin(), panel.weights.end(), 0.0) / static_cast<double>(panel.named);
+  const double mean =
+      std::accumulate(panel.weights.begin(), panel.weights.end(), 0.0) / static_cast<double>(panel.named);
   for (double& weight : panel.weights) weight /= mean;
 }
 

@@ -6,8 +6,8 @@
 
 namespace mmnl {
 
-// Gives every respondent the weight listed beside its id, scaled so that the summary's average 1. Ids that the
-// summary does not hold are ignored.
+// Gives every respondent the weight listed beside its id, scaled so that the summary's average 1. Ids that
+// the summary does not hold are ignored.
 void apply_survey_weights(Summary& summary, const Names& respondents, std::span<const double> weights);
 
 }  // namespace mmnl

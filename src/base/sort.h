@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -13,6 +14,12 @@ struct Keyed {
   uint64_t key;
   uint32_t index;
 };
+
+// A key that sorts as the number does, downwards.
+inline uint64_t falling_key(double value) {
+  const auto bits = std::bit_cast<uint64_t>(value + 0.0);
+  return value < 0 ? bits : ~bits & (UINT64_MAX >> 1);
+}
 
 // Sorts by key in linear time, polling as it goes: std::sort cannot be cancelled, and takes four times as
 // long.

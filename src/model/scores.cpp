@@ -1,21 +1,11 @@
 #include "model/scores.h"
 
-#include <bit>
 #include <cmath>
 
 #include "base/buffer.h"
 #include "base/sort.h"
 
 namespace mmnl {
-namespace {
-
-// Sorts as the number does, downwards.
-uint64_t falling_key(double value) {
-  const auto bits = std::bit_cast<uint64_t>(value + 0.0);
-  return value < 0 ? bits : ~bits & (UINT64_MAX >> 1);
-}
-
-}  // namespace
 
 std::vector<double> scores_of(const Mixture& mixture) {
   const size_t components = mixture.components();

@@ -1,0 +1,201 @@
+// Draws x from N(0, A^-1) with nothing but products A v, each of which is one pass of the likelihood. Most of
+// a utility's variance is its own, 1 / A_ii, and known exactly. The draws measure only the rest, which it
+// inherits from the items it was compared with, so a few are enough. The ratio M_ii / A_ii then stands in for
+// the sandwich.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/host.h"
+#include "base/random.h"
+#include "likelihood/panel_likelihood.h"
+#include "uncertainty/diagonals.h"
+#include "uncertainty/square_roots.h"
+#include "uncertainty/variances.h"
+
+namespace mmnl {
+namespace {
+
+// A over the utilities and then the log shares, scaled to a diagonal of 1. Shifting all of a group, which is
+// one component's utilities on one island or else the log shares, changes nothing; those directions are left
+// out.
+class ScaledCurvature {
+ public:
+  ScaledCurvature(const Evidence& evidence, const Mixture& mixture, double prior)
+      : data_(evidence.panel), mixture_(mixture), moved_(mixture), prior_(prior) {
+    const size_t components = mixture.components();
+    for (const uint32_t island : evidence.islands.of_item) {
+      for (size_t k = 0; k < components; ++k)
+        groups_.push_back(static_cast<uint32_t>(island * components + k));
+    }
+    groups_.insert(groups_.end(), components, static_cast<uint32_t>(evidence.islands.count * components));
+    group_sizes_.resize(groups_.back() + size_t{1});
+    for (const uint32_t group : groups_) ++group_sizes_[group];
+    gradient_at(mixture, gradient_);
+    take_diagonals(gather_diagonals(evidence.panel, mixture));
+  }
+
+  [[nodiscard]] size_t size() const { return groups_.size(); }
+  // 1 / sqrt(A_ii), and 0 for a parameter that is alone in its group.
+  [[nodiscard]] double scale(size_t cell) const { return scales_[cell]; }
+  [[nodiscard]] double design_effect(size_t cell) const { return design_effects_[cell]; }
+  // What centring leaves of a parameter.
+  [[nodiscard]] double kept(size_t cell) const { return 1 - 1 / group_sizes_[groups_[cell]]; }
+
+  SquareRoots roots_of(std::vector<double> vector) {
+    leave_out_shifts(vector);
+    return apply_square_roots([&](const auto& from, auto& to) { multiply(from, to); }, std::move(vector),
+                              tolerance_);
+  }
+
+  // From scaled parameters to centred ones.
+  void unscale(std::vector<double>& vector) const {
+    std::vector<double> sums(group_sizes_.size());
+    for (size_t cell = 0; cell < size(); ++cell) sums[groups_[cell]] += vector[cell] *= scales_[cell];
+    for (size_t group = 0; group < sums.size(); ++group) sums[group] /= group_sizes_[group];
+    for (size_t cell = 0; cell < size(); ++cell) vector[cell] -= sums[groups_[cell]];
+  }
+
+ private:
+  void take_diagonals(const Diagonals& diagonals) {
+    const size_t utilities = mixture_.utilities.size();
+    scales_.resize(size());
+    shifts_.resize(size());
+    design_effects_.assign(size(), 1);
+    std::vector<double> totals(group_sizes_.size());
+    for (size_t cell = 0; cell < size(); ++cell) {
+      poll_at(cell);
+      const double prior = cell < utilities ? prior_ * kept(cell) : 0;
+      const double own = std::abs(diagonals.curvature[cell]) + prior;
+      if (kept(cell) == 0 || own == 0) continue;
+      scales_[cell] = 1 / std::sqrt(own);
+      design_effects_[cell] = std::max(1.0, (diagonals.scatter[cell] + prior) / own);
+      totals[groups_[cell]] += shifts_[cell] = own;
+    }
+    for (size_t cell = 0; cell < size(); ++cell) {
+      if (shifts_[cell] > 0) shifts_[cell] = std::sqrt(shifts_[cell] / totals[groups_[cell]]);
+    }
+    // An unresolved direction must be too stiff to matter, which the prior bounds, or too faint to exist:
+    // each holds about 1 / size of a random vector.
+    const double total = std::accumulate(totals.begin(), totals.end() - 1, 0.0);
+    tolerance_ = std::clamp(0.01 * prior_ * static_cast<double>(size()) / total,
+                            0.001 / static_cast<double>(size()), 0.001);
+  }
+
+  void leave_out_shifts(std::vector<double>& vector) const {
+    std::vector<double> amounts(group_sizes_.size());
+    for (size_t cell = 0; cell < size(); ++cell) amounts[groups_[cell]] += shifts_[cell] * vector[cell];
+    for (size_t cell = 0; cell < size(); ++cell) {
+      vector[cell] = scales_[cell] == 0 ? 0 : vector[cell] - amounts[groups_[cell]] * shifts_[cell];
+    }
+  }
+
+  void gradient_at(const Mixture& mixture, std::vector<double>& gradient) {
+    data_.evaluate(mixture, Order::gradient, Precision::full, statistics_);
+    gradient.assign(statistics_.gradient.begin(), statistics_.gradient.end());
+    const double people = std::accumulate(statistics_.members.begin(), statistics_.members.end(), 0.0);
+    for (size_t k = 0; k < mixture.components(); ++k) {
+      gradient.push_back(statistics_.members[k] - people * mixture.shares[k]);
+    }
+  }
+
+  // A v is how fast the gradient falls along v.
+  void multiply(const std::vector<double>& vector, std::vector<double>& product) {
+    constexpr double kLongestMove = 1e-6;
+    const size_t utilities = mixture_.utilities.size();
+    direction_ = vector;
+    unscale(direction_);
+    double longest = std::numeric_limits<double>::min();
+    for (const double move : direction_) longest = std::max(longest, std::abs(move));
+    const double step = kLongestMove / longest;
+    for (size_t cell = 0; cell < utilities; ++cell) {
+      moved_.utilities[cell] = mixture_.utilities[cell] + step * direction_[cell];
+    }
+    for (size_t k = 0; k < mixture_.components(); ++k) {
+      moved_.shares[k] = mixture_.shares[k] * std::exp(step * direction_[utilities + k]);
+    }
+    moved_.normalise_shares();
+    gradient_at(moved_, product);
+    for (size_t cell = 0; cell < size(); ++cell) {
+      const double prior = cell < utilities ? prior_ : 0;
+      product[cell] = scales_[cell] * ((gradient_[cell] - product[cell]) / step + prior * direction_[cell]);
+    }
+    leave_out_shifts(product);
+  }
+
+  PanelLikelihood data_;
+  const Mixture& mixture_;
+  Mixture moved_;
+  double prior_;
+  double tolerance_ = 0;
+  Statistics statistics_;
+  std::vector<uint32_t> groups_;
+  std::vector<double> group_sizes_;
+  std::vector<double> gradient_;
+  std::vector<double> scales_;
+  std::vector<double> shifts_;  // for each group, the unit vector of its flat direction
+  std::vector<double> design_effects_;
+  std::vector<double> direction_;
+};
+
+// With z = A x, the part of x_i that z_i explains has the variance kept^2 / A_ii, and is uncorrelated with
+// the rest.
+void sample_utilities(ScaledCurvature& curvature, size_t fewest_draws, Variances& variances) {
+  constexpr size_t kMostDraws = 32;
+  constexpr double kNoise = 0.05;  // of a standard error, relative
+  const size_t utilities = variances.utilities.size();
+  std::vector<double> squares(utilities);
+  Random random = random_stream(0, 0);
+  for (size_t draws = 1;; ++draws) {
+    report_progress(concat("standard errors, draw ", draws));
+    std::vector<double> signs(curvature.size());
+    for (double& sign : signs) sign = static_cast<double>(random() & 2) - 1;
+    SquareRoots roots = curvature.roots_of(std::move(signs));
+    variances.at_saddle |= roots.indefinite;
+    curvature.unscale(roots.inverse_root);
+    double noise = 0;
+    for (size_t cell = 0; cell < utilities; ++cell) {
+      poll_at(cell);
+      const double own = curvature.kept(cell) * curvature.scale(cell);
+      if (own == 0) continue;
+      const double rest = roots.inverse_root[cell] - own * roots.root[cell];
+      const double inherited = (squares[cell] += rest * rest) / static_cast<double>(draws);
+      const double fraction = inherited / (own * own + inherited);
+      noise += fraction * fraction / static_cast<double>(2 * draws * utilities);
+      variances.utilities[cell] = (own * own + inherited) * curvature.design_effect(cell);
+    }
+    if (draws >= fewest_draws && (noise < kNoise * kNoise || draws >= kMostDraws)) return;
+  }
+}
+
+// Shares are few, so each gets a solution of its own: g' A^-1 g, for its gradient g.
+void solve_shares(ScaledCurvature& curvature, const std::vector<double>& shares, Variances& variances) {
+  const size_t utilities = variances.utilities.size();
+  for (size_t k = 0; k < shares.size(); ++k) {
+    std::vector<double> gradient(curvature.size());
+    for (size_t l = 0; l < shares.size(); ++l) {
+      gradient[utilities + l] = shares[k] * ((k == l ? 1 : 0) - shares[l]) * curvature.scale(utilities + l);
+    }
+    const std::vector<double> half = curvature.roots_of(std::move(gradient)).inverse_root;
+    variances.shares[k] = std::inner_product(half.begin(), half.end(), half.begin(), 0.0) *
+                          curvature.design_effect(utilities + k);
+  }
+}
+
+}  // namespace
+
+Variances sampled_variances(const Evidence& evidence, const Mixture& mixture, double prior) {
+  const size_t utilities = mixture.utilities.size();
+  require_memory(static_cast<double>(280 * utilities), "finding standard errors");
+  ScaledCurvature curvature(evidence, mixture, prior);
+  Variances variances{std::vector<double>(utilities), std::vector<double>(mixture.components())};
+  // Where passes are cheap, more draws cost nothing.
+  const size_t pass = evidence.census.entries * (2 + mixture.components()) + 20 * utilities;
+  sample_utilities(curvature, std::clamp<size_t>(20'000'000 / pass, 4, 100), variances);
+  solve_shares(curvature, mixture.shares, variances);
+  return variances;
+}
+
+}  // namespace mmnl

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "likelihood/search.h"
+
+// With A minus the Hessian of the log posterior, and M the sum of the outer products of people's scores plus
+// the prior's precision, a variance is the larger of the curvature's own, A^-1, and the sandwich A^-1 M A^-1.
+// Utilities count from their island's mean. The mixture has the panel's items.
+namespace mmnl {
+
+struct Variances {
+  std::vector<double> utilities;  // laid out as in Mixture
+  std::vector<double> shares;
+  bool at_saddle = false;  // some change of the mixture bends the posterior upwards
+};
+
+// The factor of a person's outer product in M. A survey weight scales one score; a count repeats it.
+inline double sandwich_weight(const Panel& panel, size_t person) {
+  const double weight = panel.weights[person];
+  return person < panel.named ? weight * weight : weight;
+}
+
+// From the dense matrices. Nothing if A is not positive definite.
+std::optional<Variances> exact_variances(const Evidence& evidence, const Mixture& mixture, double prior);
+
+// In time and memory that follow the rows and the utilities, not their squares.
+Variances sampled_variances(const Evidence& evidence, const Mixture& mixture, double prior);
+
+// Says whether exact_variances would be quick, or at least no slower than sampled_variances.
+bool exact_is_affordable(const Evidence& evidence, size_t components);
+
+}  // namespace mmnl

@@ -1,0 +1,220 @@
+#include "uncertainty/variances.h"
+
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <numeric>
+
+#include "likelihood/panel_likelihood.h"
+#include "spectral/matrix.h"
+#include "support/simulation.h"
+
+namespace mmnl::test {
+namespace {
+
+constexpr double kVariancePrior = 0.3;
+
+// A row of this form that agrees with a ranking of five items.
+void append_row_of_form(Form form, std::vector<Item> ranked, double times, std::vector<Word>& rows) {
+  std::vector<Word> extra;
+  if (form == Form::top_k) extra = {2};
+  if (form == Form::tiers) extra = {3, 2, 1, 2};
+  if (form == Form::ballot || form == Form::match) ranked.resize(2);
+  if (form == Form::match) extra = {0, static_cast<Word>(std::bit_cast<uint64_t>(0.9375) >> 32)};
+  if (form == Form::best_worst) std::swap(ranked[1], ranked.back());
+  if (form == Form::worst) std::swap(ranked[0], ranked.back());
+  std::vector<Word> words{Row::make_header(form, ranked.size())};
+  words.insert(words.end(), ranked.begin(), ranked.end());
+  words.insert(words.end(), extra.begin(), extra.end());
+  std::vector<Word> timed(words.size() + 2);
+  rows.insert(rows.end(), timed.data(), write_row(Row(words.data()), times, timed.data()));
+}
+
+// Named people with survey weights and `times`, then counted anonymous rows.
+Panel panel_of_forms(const Mixture& truth, const std::vector<Form>& forms, size_t persons, Random& random) {
+  Panel panel;
+  panel.items = truth.items();
+  panel.named = persons * 3 / 4;
+  std::vector<Item> deck(panel.items);
+  std::iota(deck.begin(), deck.end(), 0);
+  for (size_t person = 0; person < persons; ++person) {
+    const bool named = person < panel.named;
+    std::vector<Word> rows;
+    for (size_t row = 0; row < (named ? 12 : 1); ++row) {
+      const Form form = forms[draw_index(random, forms.size())];
+      std::shuffle(deck.begin(), deck.end(), random);
+      rank_items(truth, person % truth.components(),
+                 std::span(deck).first(form == Form::ballot ? panel.items : 5), random);
+      append_row_of_form(form, {deck.begin(), deck.begin() + 5}, row == 2 ? 1.25 : 1, rows);
+    }
+    panel.add_person(rows, named ? 0.5 + static_cast<double>(person / truth.components() % 2) : 3);
+  }
+  return panel;
+}
+
+// The definition, from second differences of the log-likelihood alone. Parameters are the utilities, then the
+// log shares.
+Variances variances_by_differences(const Panel& panel, const Mixture& mixture) {
+  constexpr double kStep = 1e-3;
+  const size_t utilities = mixture.utilities.size();
+  const size_t components = mixture.components();
+  const size_t size = utilities + components;
+  const auto moved = [&](Mixture from, size_t parameter, double step) {
+    if (parameter < utilities) from.utilities[parameter] += step;
+    if (parameter >= utilities) from.shares[parameter - utilities] *= std::exp(step);
+    from.normalise_shares();
+    return from;
+  };
+  PanelLikelihood data(panel);
+  Matrix curvature(size, size);
+  Matrix scores(panel.persons(), size);
+  for (size_t a = 0; a < size; ++a) {
+    for (const double along : {-kStep, kStep}) {
+      const Mixture once = moved(mixture, a, along);
+      const Posteriors each = data.posteriors(once, Precision::full);
+      for (size_t person = 0; person < panel.persons(); ++person) {
+        const double weight = panel.weights[person];
+        scores[person][a] +=
+            (person < panel.named ? weight : std::sqrt(weight)) * each.log_likelihoods[person] / (2 * along);
+      }
+      for (size_t b = 0; b <= a; ++b) {
+        for (const double across : {-kStep, kStep}) {
+          curvature[a][b] -= log_likelihood(panel, moved(once, b, across)) / (4 * along * across);
+        }
+        curvature[b][a] = curvature[a][b];
+      }
+    }
+  }
+  Matrix scatter = inner_product(scores, scores);
+  Matrix gradients(size, size);
+  for (size_t a = 0; a < size; ++a) {
+    for (size_t b = 0; b < size; ++b) {
+      const double same = a == b ? 1 : 0;
+      if (a < utilities && b < utilities) {
+        curvature[a][b] += same * kVariancePrior;
+        scatter[a][b] += same * kVariancePrior;
+        if (a % components == b % components) gradients[b][a] = same - 1 / static_cast<double>(panel.items);
+      } else if (a >= utilities && b >= utilities) {
+        curvature[a][b] += 1;  // the sum of the log shares is otherwise free
+        gradients[b][a] = mixture.shares[a - utilities] * (same - mixture.shares[b - utilities]);
+      }
+    }
+  }
+  const Spectrum spectrum = eigendecompose(curvature);
+  Matrix solved = inner_product(spectrum.vectors, gradients);
+  std::vector<double> inverses;
+  for (const double value : spectrum.values) inverses.push_back(1 / value);
+  solved.scale_rows(inverses);
+  solved = product(spectrum.vectors, solved);
+  const Matrix own = inner_product(gradients, solved);
+  const Matrix sandwich = inner_product(solved, product(scatter, solved));
+  Variances variances;
+  for (size_t a = 0; a < size; ++a) {
+    (a < utilities ? variances.utilities : variances.shares).push_back(std::max(own[a][a], sandwich[a][a]));
+  }
+  return variances;
+}
+
+void expect_variances_near(const std::vector<double>& found, const std::vector<double>& wanted,
+                           double relative) {
+  ASSERT_EQ(found.size(), wanted.size());
+  for (size_t cell = 0; cell < found.size(); ++cell) {
+    EXPECT_NEAR(found[cell], wanted[cell], relative * wanted[cell] + 1e-15) << "at " << cell;
+  }
+}
+
+Mixture optimum_near(const Evidence& evidence, const Mixture& truth) {
+  PanelLikelihood data(evidence.panel);
+  return refine(data, {kVariancePrior, evidence.islands, evidence.census.rows}, evidence.census.entries,
+                {truth, "truth"})
+      .mixture;
+}
+
+const std::vector<Form> kEveryForm{Form::ranking, Form::choice,     Form::top_k, Form::ballot,
+                                   Form::match,   Form::best_worst, Form::worst, Form::tiers};
+
+TEST(Variances, ExactOnesMatchSecondDifferencesInEveryRowForm) {
+  Random random(1);
+  for (const Form form : kEveryForm) {
+    for (const size_t components : {1, 2}) {
+      SCOPED_TRACE(testing::Message() << "form " << static_cast<int>(form) << ", components " << components);
+      const Mixture truth = random_mixture(6, components, random, 1.5);
+      const Panel panel = panel_of_forms(truth, {form}, 80, random);
+      const Evidence evidence(panel);
+      const Mixture fitted = optimum_near(evidence, truth);
+      const Variances wanted = variances_by_differences(panel, fitted);
+      const std::optional<Variances> found = exact_variances(evidence, fitted, kVariancePrior);
+      ASSERT_TRUE(found);
+      expect_variances_near(found->utilities, wanted.utilities, 2e-3);
+      expect_variances_near(found->shares, wanted.shares, 2e-3);
+    }
+  }
+}
+
+TEST(Variances, ExactOnesMatchWithMoreComponentsThanLanes) {
+  Random random(2);
+  const Mixture truth = random_mixture(6, 5, random, 2);
+  const Panel panel = panel_of_forms(truth, {Form::ranking, Form::ballot}, 100, random);
+  const Evidence evidence(panel);
+  const Mixture fitted = optimum_near(evidence, truth);
+  const std::optional<Variances> found = exact_variances(evidence, fitted, kVariancePrior);
+  ASSERT_TRUE(found);
+  expect_variances_near(found->utilities, variances_by_differences(panel, fitted).utilities, 5e-3);
+}
+
+// The root mean square of the standard errors' relative differences.
+double error_gap(const std::vector<double>& found, const std::vector<double>& wanted) {
+  double squares = 0;
+  for (size_t cell = 0; cell < found.size(); ++cell)
+    squares += std::pow(std::sqrt(found[cell] / wanted[cell]) - 1, 2);
+  return std::sqrt(squares / static_cast<double>(found.size()));
+}
+
+TEST(Variances, SampledOnesAreCloseToExactOnesInEveryRowForm) {
+  Random random(3);
+  for (const Form form : kEveryForm) {
+    SCOPED_TRACE(testing::Message() << "form " << static_cast<int>(form));
+    const Mixture truth = random_mixture(12, 2, random);
+    const Panel panel = panel_of_forms(truth, {form, Form::ranking}, 160, random);
+    const Evidence evidence(panel);
+    const Mixture fitted = optimum_near(evidence, truth);
+    const Variances exact = exact_variances(evidence, fitted, kVariancePrior).value();
+    const Variances sampled = sampled_variances(evidence, fitted, kVariancePrior);
+    EXPECT_LT(error_gap(sampled.utilities, exact.utilities), 0.08);
+    EXPECT_LT(error_gap(sampled.shares, exact.shares), 0.08);
+    EXPECT_FALSE(sampled.at_saddle);
+  }
+}
+
+// Along a chain nearly all of an item's error comes from its neighbours', which a diagonal alone would miss.
+TEST(Variances, SampledOnesFollowAChainAndItsIslands) {
+  Panel panel;
+  panel.items = 60;
+  for (Item item = 0; item + 1 < panel.items; ++item) {
+    if (item == 39 || item == 57) continue;
+    panel.add_person({{Row::make_header(Form::ranking, 2), item, item + 1}}, 100);
+    panel.add_person({{Row::make_header(Form::ranking, 2), item + 1, item}}, 100);
+  }
+  const Evidence evidence(panel);
+  const Mixture even(panel.items, 1);
+  const Variances exact = exact_variances(evidence, even, 1e-12).value();
+  // Each link has the variance 4 / 200. The last island is one link, and an end of the first is (39 - j) / 40
+  // of link j away from its mean.
+  EXPECT_NEAR(exact.utilities[59], 0.02 / 4, 1e-9);
+  EXPECT_NEAR(exact.utilities[0], 0.02 * 39 * 79 / (6 * 40), 1e-7);
+  EXPECT_LT(error_gap(sampled_variances(evidence, even, 1e-12).utilities, exact.utilities), 0.1);
+}
+
+TEST(Variances, TwinComponentsOnMixedDataAreASaddle) {
+  Random random(4);
+  const Panel panel = simulate_panel(random_mixture(8, 2, random), {300, 10, 2}, random);
+  const Evidence evidence(panel);
+  const Mixture twins = optimum_near(evidence, Mixture(8, 1)).select({0, 0});
+  EXPECT_FALSE(exact_variances(evidence, twins, kVariancePrior));
+  const Variances rough = sampled_variances(evidence, twins, kVariancePrior);
+  EXPECT_TRUE(rough.at_saddle);
+  for (const double variance : rough.utilities) EXPECT_TRUE(variance > 0 && std::isfinite(variance));
+}
+
+}  // namespace
+}  // namespace mmnl::test

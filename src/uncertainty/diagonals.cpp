@@ -22,7 +22,7 @@ struct Unlisted {
 Diagonals gather_diagonals(const Panel& panel, const Mixture& mixture) {
   const size_t components = mixture.components();
   const size_t utilities = mixture.utilities.size();
-  Diagonals sums{std::vector<double>(utilities + components), std::vector<double>(utilities + components)};
+  Diagonals sums{std::vector<double>(utilities + components), std::vector<double>(utilities)};
   const std::vector<double> item_scores = scores_of(mixture);
   std::vector<Unlisted> unlisted(components);
   const std::unique_ptr<PersonScorer> scorer = PersonScorer::of(mixture);
@@ -57,8 +57,6 @@ Diagonals gather_diagonals(const Panel& panel, const Mixture& mixture) {
       }
       const double share = mixture.shares[k];
       sums.curvature[utilities + k] += panel.weights[person] * share * (1 - share) - doubt;
-      sums.scatter[utilities + k] +=
-          sandwich_weight(panel, person) * (membership[k] - share) * (membership[k] - share);
     }
   }
   for (size_t cell = 0; cell < utilities; ++cell) {

@@ -7,11 +7,11 @@
 
 namespace mmnl {
 
-// The diagonals of the matrices in Information, at the cost of one pass. They hold the utilities as in
-// Mixture, then the log shares.
+// The diagonals of the matrices in Information, at the cost of one pass. Utilities are laid out as in
+// Mixture.
 struct Diagonals {
-  std::vector<double> curvature;
-  std::vector<double> scatter;
+  std::vector<double> curvature;  // of the utilities, then of the log shares
+  std::vector<double> scatter;    // of the utilities
 };
 
 Diagonals gather_diagonals(const Panel& panel, const Mixture& mixture);

@@ -12,7 +12,7 @@
 #include "base/random.h"
 #include "likelihood/panel_likelihood.h"
 #include "uncertainty/diagonals.h"
-#include "uncertainty/square_roots.h"
+#include "uncertainty/lanczos.h"
 #include "uncertainty/variances.h"
 
 namespace mmnl {
@@ -24,7 +24,7 @@ namespace {
 class ScaledCurvature {
  public:
   ScaledCurvature(const Evidence& evidence, const Mixture& mixture, double prior)
-      : data_(evidence.panel), mixture_(mixture), moved_(mixture), prior_(prior) {
+      : panel_(evidence.panel), data_(panel_), mixture_(mixture), moved_(mixture), prior_(prior) {
     const size_t components = mixture.components();
     for (const uint32_t island : evidence.islands.of_item) {
       for (size_t k = 0; k < components; ++k)
@@ -44,10 +44,23 @@ class ScaledCurvature {
   // What centring leaves of a parameter.
   [[nodiscard]] double kept(size_t cell) const { return 1 - 1 / group_sizes_[groups_[cell]]; }
 
-  SquareRoots roots_of(std::vector<double> vector) {
+  Lanczos powers_on(std::vector<double> vector) {
     leave_out_shifts(vector);
-    return apply_square_roots([&](const auto& from, auto& to) { multiply(from, to); }, std::move(vector),
-                              tolerance_);
+    return {[&](const auto& from, auto& to) { multiply(from, to); }, std::move(vector), tolerance_};
+  }
+
+  // x' M x, for x in scaled parameters. A person's score along x is how fast their log-likelihood rises.
+  double scatter_along(const std::vector<double>& vector) {
+    const double step = move_along(vector);
+    const Buffer<double> before = data_.posteriors(mixture_, Precision::full).log_likelihoods;
+    const Buffer<double> after = data_.posteriors(moved_, Precision::full).log_likelihoods;
+    double sum = 0;
+    for (size_t person = 0; person < before.size(); ++person) {
+      sum += sandwich_weight(panel_, person) * std::pow((after[person] - before[person]) / step, 2);
+    }
+    for (size_t cell = 0; cell < mixture_.utilities.size(); ++cell)
+      sum += prior_ * direction_[cell] * direction_[cell];
+    return sum;
   }
 
   // From scaled parameters to centred ones.
@@ -63,7 +76,7 @@ class ScaledCurvature {
     const size_t utilities = mixture_.utilities.size();
     scales_.resize(size());
     shifts_.resize(size());
-    design_effects_.assign(size(), 1);
+    design_effects_.resize(utilities);
     std::vector<double> totals(group_sizes_.size());
     for (size_t cell = 0; cell < size(); ++cell) {
       poll_at(cell);
@@ -71,7 +84,7 @@ class ScaledCurvature {
       const double own = std::abs(diagonals.curvature[cell]) + prior;
       if (kept(cell) == 0 || own == 0) continue;
       scales_[cell] = 1 / std::sqrt(own);
-      design_effects_[cell] = std::max(1.0, (diagonals.scatter[cell] + prior) / own);
+      if (cell < utilities) design_effects_[cell] = std::max(1.0, (diagonals.scatter[cell] + prior) / own);
       totals[groups_[cell]] += shifts_[cell] = own;
     }
     for (size_t cell = 0; cell < size(); ++cell) {
@@ -101,13 +114,13 @@ class ScaledCurvature {
     }
   }
 
-  // A v is how fast the gradient falls along v.
-  void multiply(const std::vector<double>& vector, std::vector<double>& product) {
+  // Sets direction_ and moved_, and returns the length of the step.
+  double move_along(const std::vector<double>& vector) {
     constexpr double kLongestMove = 1e-6;
     const size_t utilities = mixture_.utilities.size();
     direction_ = vector;
     unscale(direction_);
-    double longest = std::numeric_limits<double>::min();
+    double longest = 1e-100;
     for (const double move : direction_) longest = std::max(longest, std::abs(move));
     const double step = kLongestMove / longest;
     for (size_t cell = 0; cell < utilities; ++cell) {
@@ -117,6 +130,13 @@ class ScaledCurvature {
       moved_.shares[k] = mixture_.shares[k] * std::exp(step * direction_[utilities + k]);
     }
     moved_.normalise_shares();
+    return step;
+  }
+
+  // A v is how fast the gradient falls along v.
+  void multiply(const std::vector<double>& vector, std::vector<double>& product) {
+    const size_t utilities = mixture_.utilities.size();
+    const double step = move_along(vector);
     gradient_at(moved_, product);
     for (size_t cell = 0; cell < size(); ++cell) {
       const double prior = cell < utilities ? prior_ : 0;
@@ -125,6 +145,7 @@ class ScaledCurvature {
     leave_out_shifts(product);
   }
 
+  const Panel& panel_;
   PanelLikelihood data_;
   const Mixture& mixture_;
   Mixture moved_;
@@ -152,15 +173,17 @@ void sample_utilities(ScaledCurvature& curvature, size_t fewest_draws, Variances
     report_progress(concat("standard errors, draw ", draws));
     std::vector<double> signs(curvature.size());
     for (double& sign : signs) sign = static_cast<double>(random() & 2) - 1;
-    SquareRoots roots = curvature.roots_of(std::move(signs));
-    variances.at_saddle |= roots.indefinite;
-    curvature.unscale(roots.inverse_root);
+    const Lanczos lanczos = curvature.powers_on(std::move(signs));
+    variances.at_saddle |= !lanczos.is_definite();
+    std::vector<double> draw = lanczos.power(-0.5);
+    curvature.unscale(draw);
+    const std::vector<double> force = lanczos.power(0.5);
     double noise = 0;
     for (size_t cell = 0; cell < utilities; ++cell) {
       poll_at(cell);
       const double own = curvature.kept(cell) * curvature.scale(cell);
       if (own == 0) continue;
-      const double rest = roots.inverse_root[cell] - own * roots.root[cell];
+      const double rest = draw[cell] - own * force[cell];
       const double inherited = (squares[cell] += rest * rest) / static_cast<double>(draws);
       const double fraction = inherited / (own * own + inherited);
       noise += fraction * fraction / static_cast<double>(2 * draws * utilities);
@@ -170,7 +193,7 @@ void sample_utilities(ScaledCurvature& curvature, size_t fewest_draws, Variances
   }
 }
 
-// Shares are few, so each gets a solution of its own: g' A^-1 g, for its gradient g.
+// Shares are few, so each gets a solution of its own, A^-1 times its gradient, and with it the true sandwich.
 void solve_shares(ScaledCurvature& curvature, const std::vector<double>& shares, Variances& variances) {
   const size_t utilities = variances.utilities.size();
   for (size_t k = 0; k < shares.size(); ++k) {
@@ -178,9 +201,9 @@ void solve_shares(ScaledCurvature& curvature, const std::vector<double>& shares,
     for (size_t l = 0; l < shares.size(); ++l) {
       gradient[utilities + l] = shares[k] * ((k == l ? 1 : 0) - shares[l]) * curvature.scale(utilities + l);
     }
-    const std::vector<double> half = curvature.roots_of(std::move(gradient)).inverse_root;
-    variances.shares[k] = std::inner_product(half.begin(), half.end(), half.begin(), 0.0) *
-                          curvature.design_effect(utilities + k);
+    const std::vector<double> solved = curvature.powers_on(gradient).power(-1);
+    variances.shares[k] = std::max(std::inner_product(solved.begin(), solved.end(), gradient.begin(), 0.0),
+                                   curvature.scatter_along(solved));
   }
 }
 
@@ -194,7 +217,7 @@ Variances sampled_variances(const Evidence& evidence, const Mixture& mixture, do
   // Where passes are cheap, more draws cost nothing.
   const size_t pass = evidence.census.entries * (2 + mixture.components()) + 20 * utilities;
   sample_utilities(curvature, std::clamp<size_t>(20'000'000 / pass, 4, 100), variances);
-  solve_shares(curvature, mixture.shares, variances);
+  if (mixture.components() > 1) solve_shares(curvature, mixture.shares, variances);
   return variances;
 }
 

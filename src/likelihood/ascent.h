@@ -36,6 +36,8 @@ class Ascent {
   [[nodiscard]] const Mixture& mixture() const { return here_.mixture; }
   [[nodiscard]] double value() const { return here_.value; }
   [[nodiscard]] double log_likelihood() const { return here_.log_likelihood; }
+  // Those of a recent point, curvature included.
+  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   // What the last few steps gained, on average.
   [[nodiscard]] double pace() const;
   [[nodiscard]] size_t passes() const { return passes_; }

@@ -24,6 +24,7 @@ struct Lanes {
   using Bits __attribute__((vector_size(N * sizeof(T)))) = Word;
   // The widest range of utilities whose weights, squared, stay normal numbers.
   static constexpr T kMaxSpread = kSingle ? 60 : 600;
+  static constexpr int kRoomInBits = -std::numeric_limits<T>::min_exponent;
 
   static V all(T value) { return value - V{}; }
   static T get(V lanes, size_t lane) { return lanes[lane]; }
@@ -37,11 +38,17 @@ struct Lanes {
     return fold(lanes, [](V a, V b) { return a + b; });
   }
 
-  // A product of any length that cannot underflow: the exponent is moved to an integer after each factor.
+  // A product of any length that cannot underflow: the exponent is moved to an integer as it goes.
   class Product {
    public:
     void multiply(V factor) {
-      const Bits bits = to_bits(mantissa_ * factor);
+      include(factor);
+      rescale();
+    }
+    // The same in two steps. Between rescales, the factors together must stay above 2^-kRoomInBits.
+    void include(V factor) { mantissa_ *= factor; }
+    void rescale() {
+      const Bits bits = to_bits(mantissa_);
       exponent_ += (bits >> kFractionBits) - kBias;
       mantissa_ = from_bits((bits & kFractionMask) | kOne);
     }
@@ -136,6 +143,7 @@ struct Lanes<long double, 1> {
   using V = long double;
   static constexpr size_t kCount = 1;
   static constexpr bool kSingle = false;
+  static constexpr int kRoomInBits = 0;
 
   static V all(V value) { return value; }
   static V get(V lanes, size_t /*lane*/) { return lanes; }
@@ -149,6 +157,8 @@ struct Lanes<long double, 1> {
   class Product {
    public:
     void multiply(V factor) { log_ += std::log(factor); }
+    void include(V factor) { multiply(factor); }
+    void rescale() {}
     [[nodiscard]] V log() const { return log_; }
 
    private:

@@ -77,11 +77,12 @@ class Pass {
   using T = typename L::Scalar;
 
  public:
-  Pass(const Panel& panel, PanelLikelihood::Memory& memory, const Mixture& mixture, Order order,
-       Posteriors* posteriors)
+  Pass(const Panel& panel, PanelLikelihood::Memory& memory, const Mixture& mixture, const Range& range,
+       Order order, Posteriors* posteriors)
       : panel_(panel),
         parts_(memory.parts),
         mixture_(mixture),
+        range_(range),
         order_(order),
         posteriors_(posteriors),
         components_(mixture.components()),
@@ -91,10 +92,9 @@ class Pass {
         weights_(memory.weights.hold<L>(blocks_ * stride_ + blocks_)),
         log_shares_(weights_ + blocks_ * stride_) {}
 
-  void run(const Range& range, Statistics& result) {
-    parallel_slices(items_, kItemsPerTask, [&](size_t first, size_t last) {
-      vectorised([&] { fill_weights(range, first, last); });
-    });
+  void run(Statistics& result) {
+    parallel_slices(items_, kItemsPerTask,
+                    [&](size_t first, size_t last) { vectorised([&] { fill_weights(first, last); }); });
     vectorised([&] { fill_totals(); });
     parallel_for(parts_.size(), [&](size_t index) { vectorised([&] { sum_part(parts_[index]); }); });
 
@@ -125,6 +125,7 @@ class Pass {
     size_t first;
     size_t persons;
     V values[kMaxSlots];  // NOLINT(*-avoid-c-arrays): log-likelihoods, and then the people in each component
+    typename RowTerms<L>::Chance chances[kMaxSlots];  // NOLINT(*-avoid-c-arrays)
     std::array<size_t, kMaxSlots> term_ends;
   };
 
@@ -133,7 +134,7 @@ class Pass {
     return std::min(L::kCount, components_ - block * L::kCount);
   }
 
-  void fill_weights(const Range& range, size_t first, size_t last) {
+  void fill_weights(size_t first, size_t last) {
     for (size_t block = 0; block < blocks_; ++block) {
       const size_t k = block * L::kCount;
       const size_t lanes = lanes_in(block);
@@ -142,7 +143,7 @@ class Pass {
         const double* utilities = &mixture_.utilities[item * components_ + k];
         T* centred = scalars(weights + item);
         for (size_t lane = 0; lane < L::kCount; ++lane) {
-          centred[lane] = lane < lanes ? static_cast<T>(utilities[lane] - range.middles[k + lane]) : 0;
+          centred[lane] = lane < lanes ? static_cast<T>(utilities[lane] - range_.middles[k + lane]) : 0;
         }
       }
       for (size_t item = first; item < last; ++item) weights[item] = L::exp(weights[item]);
@@ -174,7 +175,7 @@ class Pass {
     const size_t cells = blocks_ * stride_;
     if (order_ >= Order::gradient) std::fill_n(part.slopes.hold<L>(cells), cells, V{});
     if (order_ >= Order::curvature) std::fill_n(part.bends.hold<L>(cells), cells, V{});
-    RowTerms<L> terms(part.terms, items_, order_ == Order::curvature);
+    RowTerms<L> terms(part.terms, items_, order_ == Order::curvature, range_.spread);
     Batch batch;  // NOLINT(*-member-init): each step fills what the next reads
     size_t unpolled = 0;
     for (batch.first = part.first; batch.first < part.last; batch.first += batch.persons) {
@@ -194,8 +195,7 @@ class Pass {
     size_t person = batch.first;
     for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < last; ++person) {
       for (size_t block = 0; block < blocks_; ++block, ++slot) {
-        batch.values[slot] =
-            terms.add_person(panel_.words_of(person), weights_ + block * stride_) + log_shares_[block];
+        batch.chances[slot] = terms.add_rows(panel_.words_of(person), weights_ + block * stride_);
         batch.term_ends[slot] = terms.size();
       }
     }
@@ -207,8 +207,11 @@ class Pass {
     std::array<T, kBatchPersons> tops;  // NOLINT(*-member-init)
     V sums[kBatchPersons / L::kCount];  // NOLINT(*-avoid-c-arrays): one person to a lane
     for (V& sum : sums) sum = L::all(1);
+    for (size_t slot = 0; slot < batch.persons * blocks_; ++slot)
+      batch.values[slot] = batch.chances[slot].log();
     for (size_t index = 0; index < batch.persons; ++index) {
       V* values = batch.values + index * blocks_;
+      for (size_t block = 0; block < blocks_; ++block) values[block] += log_shares_[block];
       V top = values[0];
       for (size_t block = 1; block < blocks_; ++block) top = L::max(top, values[block]);
       top = L::max_across(top);
@@ -295,6 +298,7 @@ class Pass {
   const Panel& panel_;
   std::vector<Part>& parts_;
   const Mixture& mixture_;
+  const Range& range_;
   Order order_;
   Posteriors* posteriors_;
   size_t components_;
@@ -324,13 +328,13 @@ void PanelLikelihood::run(const Mixture& mixture, Order order, Precision precisi
   const Range range = range_of(mixture);
   if (precision == Precision::single && range.spread <= FourFloats::kMaxSpread) {
     mixture.components() <= FourFloats::kCount
-        ? Pass<FourFloats>(panel_, *memory_, mixture, order, posteriors).run(range, result)
-        : Pass<EightFloats>(panel_, *memory_, mixture, order, posteriors).run(range, result);
+        ? Pass<FourFloats>(panel_, *memory_, mixture, range, order, posteriors).run(result)
+        : Pass<EightFloats>(panel_, *memory_, mixture, range, order, posteriors).run(result);
     if (within_float_range(result)) return;
   }
   range.spread <= FourDoubles::kMaxSpread
-      ? Pass<FourDoubles>(panel_, *memory_, mixture, order, posteriors).run(range, result)
-      : Pass<OneLongDouble>(panel_, *memory_, mixture, order, posteriors).run(range, result);
+      ? Pass<FourDoubles>(panel_, *memory_, mixture, range, order, posteriors).run(result)
+      : Pass<OneLongDouble>(panel_, *memory_, mixture, range, order, posteriors).run(result);
 }
 
 void PanelLikelihood::evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <vector>
 
 #include "base/host.h"
+#include "base/limits.h"
 #include "likelihood/lanes.h"
 #include "likelihood/ties.h"
 #include "summary/row.h"
@@ -38,30 +40,42 @@ class RowTerms {
   using Product = typename L::Product;
 
  public:
-  RowTerms(TermMemory& memory, size_t universe, bool with_bends)
-      : memory_(memory), universe_(universe), with_bends_(with_bends) {}
+  // `spread` bounds the range of a component's utilities. A tight bound saves work.
+  RowTerms(TermMemory& memory, size_t universe, bool with_bends, double spread = 2 * kMaxUtility)
+      : memory_(memory), universe_(universe), with_bends_(with_bends) {
+    for (size_t bits = 0; bits < safe_factors_.size(); ++bits) {
+      const double bits_per_factor = spread * std::numbers::log2e + static_cast<double>(bits + 1);
+      safe_factors_[bits] = std::max<size_t>(1, static_cast<size_t>(L::kRoomInBits / bits_per_factor));
+    }
+  }
+
+  // A likelihood whose logarithm is still to be taken, which goes faster for many at once.
+  struct Chance {
+    Product product;
+    V powers{};  // the log of what is not a plain factor
+    [[nodiscard]] V log() const { return product.log() + powers; }
+  };
 
   // `weights` holds exp(utility) for each item, then their sum.
-  V add_person(std::span<const Word> words, const V* weights) {
+  Chance add_rows(std::span<const Word> words, const V* weights) {
     constexpr Word kPair = Row::make_header(Form::ranking, 2);
-    constexpr size_t kPairsPerRun = 4096;
     weights_ = weights;
-    Product product;
-    V powers{};  // the log-likelihood of what is not a plain factor
+    Chance chance;
     const Word* end = words.data() + words.size();
     for (const Word* place = words.data(); place != end;) {
       if (*place == kPair) {
-        const Word* stop = place + std::min<size_t>(end - place, 3 * kPairsPerRun);
+        const Word* stop = place + std::min<size_t>(end - place, 3 * safe_factors(2));
         make_room(stop - place);
-        place = add_pairs(place, stop, product);
+        place = add_pairs(place, stop, chance.product);
       } else {
         const Row row(place);
-        add_row(row, product, powers);
+        add_row(row, chance.product, chance.powers);
         place += row.length();
       }
     }
-    return product.log() + powers;
+    return chance;
   }
+  V add_person(std::span<const Word> words, const V* weights) { return add_rows(words, weights).log(); }
 
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] const Item* items() const { return items_; }
@@ -70,6 +84,24 @@ class RowTerms {
   void clear() { size_ = 0; }
 
  private:
+  // How many picks from this many items a product can take between rescales.
+  [[nodiscard]] size_t safe_factors(size_t offered) const {
+    return safe_factors_[std::bit_width(offered - 1) - 1];
+  }
+
+  // Calls factor_at(place) from place = picks - 1 down to 0, and multiplies by the results.
+  template <class Factor>
+  void multiply_picks(size_t picks, size_t offered, Product& product, const Factor& factor_at) const {
+    const size_t run = safe_factors(offered);
+    for (size_t place = picks; place > 0;) {
+      const size_t stop = place - std::min(place, run);
+      do {
+        product.include(factor_at(--place));
+      } while (place > stop);
+      product.rescale();
+    }
+  }
+
   void make_room(size_t terms) {
     if (size_ + terms <= room_) [[likely]]
       return;
@@ -97,7 +129,7 @@ class RowTerms {
       const V inverse = 1 / (winner + loser);
       const V won = winner * inverse;
       const V lost = loser * inverse;
-      product.multiply(won);
+      product.include(won);
       std::memcpy(items + size, place + 1, 2 * sizeof(Item));
       slopes[size] = lost;
       slopes[size + 1] = -lost;
@@ -105,6 +137,7 @@ class RowTerms {
       size += 2;
       place += 3;
     } while (place < stop && *place == header);
+    product.rescale();
     total = product;
     size_ = size;
     return place;
@@ -118,7 +151,7 @@ class RowTerms {
     V logs{};
     const Form form = row.form();
     if (form <= Form::top_k) {
-      add_picks(items, row.picks(), V{}, product);
+      add_picks(items, row.picks(), product);
     } else if (form == Form::ballot) {
       add_ballot(items, product);
     } else if (form == Form::match) {
@@ -126,7 +159,7 @@ class RowTerms {
     } else if (form == Form::tiers) {
       logs = add_tiers(items, row.tier_sizes(), product);
     } else {
-      if (form == Form::best_worst) add_picks(items, 1, V{}, product);
+      if (form == Form::best_worst) add_picks(items, 1, product);
       add_worst(items.subspan(form == Form::best_worst ? 1 : 0), product);
     }
     if (!row.has_times()) {
@@ -148,22 +181,22 @@ class RowTerms {
     V second{};
   };
 
-  // The first `picks` items are picked in turn, from the rest and from unlisted items of weight `offered`. An
-  // item of weight w was expected to be picked w * exposure.first times.
-  Exposure add_picks(std::span<const Item> listed, size_t picks, V offered, Product& product) {
+  // The first `picks` items are picked in turn. An item of weight w was expected to be picked w *
+  // exposure.first times.
+  void add_picks(std::span<const Item> listed, size_t picks, Product& product) {
     const V* weights = weights_;
     const size_t count = listed.size();
     Item* items = items_ + size_;
     V* slopes = slopes_ + size_;
     V* bends = with_bends_ ? bends_ + size_ : nullptr;
     size_ += count;
-    for (size_t place = count; place > picks; --place) offered += weights[listed[place - 1]];
-    for (size_t place = picks; place-- > 0;) {
+    V offered = weights[listed[count - 1]];
+    for (size_t place = picks; place < count - 1; ++place) offered += weights[listed[place]];
+    multiply_picks(picks, count, product, [&](size_t place) {
       const V weight = weights[listed[place]];
       offered += weight;
-      slopes[place] = 1 / offered;
-      product.multiply(weight * slopes[place]);
-    }
+      return weight * (slopes[place] = 1 / offered);
+    });
     Exposure exposure;
     const auto list_term = [&](size_t place, T picked) {
       const V weight = weights[items[place] = listed[place]];
@@ -176,32 +209,39 @@ class RowTerms {
       list_term(place, 1);
     }
     for (size_t place = picks; place < count; ++place) list_term(place, 0);
-    return exposure;
   }
 
   void add_ballot(std::span<const Item> listed, Product& product) {
-    if (listed.size() == universe_) {
-      add_picks(listed, universe_ - 1, V{}, product);
-      return;
-    }
-    const V total = weights_[universe_];
-    V unlisted = total;
-    for (const Item item : listed) unlisted -= weights_[item];
-    if (any_above<L>(total * T{L::kSingle ? 1e-3 : 1e-6}, unlisted)) [[unlikely]] {
+    if (universe_ == 1) return;
+    if (listed.size() == universe_) return add_picks(listed, universe_ - 1, product);
+    const V* weights = weights_;
+    const V total = weights[universe_];
+    V offered = total;
+    for (const Item item : listed) offered -= weights[item];
+    if (any_above<L>(total * T{L::kSingle ? 1e-3 : 1e-6}, offered)) [[unlikely]] {
       // The subtraction has lost too many digits.
       make_room(universe_);
-      add_picks({memory_.spell_out(listed, universe_), universe_}, listed.size(), V{}, product);
-      return;
+      return add_picks({memory_.spell_out(listed, universe_), universe_}, listed.size(), product);
     }
-    const size_t first = size_;
-    const Exposure exposure = add_picks(listed, listed.size(), unlisted, product);
-    // The term for every item covers the listed ones too, so take it back from them.
-    for (size_t term = first; term < size_; ++term) {
-      const V weight = weights_[items_[term]];
-      slopes_[term] += weight * exposure.first;
-      if (with_bends_) bends_[term] -= weight * (exposure.first - weight * exposure.second);
-    }
-    add_term(static_cast<Item>(universe_), -total * exposure.first, total * exposure.second * total);
+    // The term for every item exposes the listed ones to the picks after their own too, so take those back.
+    Item* items = items_ + size_;
+    V* slopes = slopes_ + size_;
+    V* bends = with_bends_ ? bends_ + size_ : nullptr;
+    size_ += listed.size();
+    Exposure later;
+    multiply_picks(listed.size(), universe_, product, [&](size_t place) {
+      const V weight = weights[items[place] = listed[place]];
+      slopes[place] = 1 + weight * later.first;
+      offered += weight;
+      const V inverse = 1 / offered;
+      if (bends != nullptr) {
+        bends[place] = weight * (weight * later.second - later.first);
+        later.second += inverse * inverse;
+      }
+      later.first += inverse;
+      return weight * inverse;
+    });
+    add_term(static_cast<Item>(universe_), -total * later.first, total * later.second * total);
   }
 
   V add_match(std::span<const Item> sides, T outcome) {
@@ -276,6 +316,7 @@ class RowTerms {
   TermMemory& memory_;
   size_t universe_;
   bool with_bends_;
+  std::array<size_t, 32> safe_factors_{};
   const V* weights_ = nullptr;
   Item* items_ = nullptr;
   V* slopes_ = nullptr;

@@ -48,7 +48,7 @@ Panel draw_persons(const Panel& whole, double fraction, const std::vector<Item>&
 
 }  // namespace
 
-Sample::Sample(const Evidence& whole, size_t components, Random& random) : whole_(whole) {
+Sample::Sample(const Evidence& whole, size_t components, double scale, Random& random) : whole_(whole) {
   const Census& census = whole.census;
   const auto entries = static_cast<double>(census.entries);
   if (entries < 2 * kFewestEntries) return;
@@ -57,10 +57,10 @@ Sample::Sample(const Evidence& whole, size_t components, Random& random) : whole
   const double entries_per_appearance = entries / total;
   const double wanted = kEntriesPerUtility * static_cast<double>(components);
   const double fraction =
-      std::max({wanted / (entries_per_appearance * typical_appearances(census.appearances, total)),
-                kFewestEntries / entries,
-                kFewestPersonsPerComponent * static_cast<double>(components) /
-                    static_cast<double>(whole.panel.persons())});
+      scale * std::max({wanted / (entries_per_appearance * typical_appearances(census.appearances, total)),
+                        kFewestEntries / entries,
+                        kFewestPersonsPerComponent * static_cast<double>(components) /
+                            static_cast<double>(whole.panel.persons())});
   if (fraction > 0.5) return;
 
   // Ballots need every item kept apart.

@@ -12,7 +12,8 @@ namespace mmnl {
 // help with that count as one item, which a row may then list several times.
 class Sample {
  public:
-  Sample(const Evidence& whole, size_t components, Random& random);
+  // `scale` times the usual size.
+  Sample(const Evidence& whole, size_t components, double scale, Random& random);
 
   [[nodiscard]] const Evidence& evidence() const { return part_ ? *part_ : whole_; }
   [[nodiscard]] bool is_whole() const { return !part_; }

@@ -1,65 +1,105 @@
 #include "likelihood/search.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/host.h"
-#include "base/threads.h"
-#include "likelihood/panel_likelihood.h"
+#include "likelihood/moves.h"
+#include "likelihood/race.h"
 #include "likelihood/sample.h"
 
 namespace mmnl {
+namespace {
 
-Start find_best_start(const Evidence& evidence, const SearchOptions& options) {
-  if (options.components == 1) return {Mixture(evidence.panel.items, 1), "zero"};
-  Random random = random_stream(options.seed, 0);
-  const Sample sample(evidence, options.components, random);
-  const Evidence& part = sample.evidence();
-  const Objective objective{options.prior, part.islands, part.census.rows};
-  std::vector<std::pair<double, Mixture>> ends(8);
-  parallel_for(ends.size(), [&](size_t index) {
-    Random own = random_stream(options.seed, index + 1);
-    Mixture start(part.panel.items, options.components);
-    for (double& utility : start.utilities) utility = draw_uniform(own) - 0.5;
-    PanelLikelihood data(part.panel);
-    Ascent ascent(data, objective, start);
-    ascent.climb(100, 1e-6);
-    ends[index] = {ascent.value(), ascent.mixture()};
-  });
-  const auto best = std::max_element(ends.begin(), ends.end(),
-                                     [](const auto& a, const auto& b) { return a.first < b.first; });
-  return {sample.widen(best->second), "random"};
+using Effort = SearchOptions::Effort;
+
+constexpr size_t kMostPasses = 20'000;
+
+bool climb_in_view(Ascent& ascent, size_t passes, double tolerance) {
+  constexpr size_t kPassesPerReport = 5;
+  for (const size_t last = ascent.passes() + passes; ascent.passes() < last;) {
+    report_progress(concat("refining, pass ", ascent.passes()));
+    if (ascent.climb(kPassesPerReport, tolerance)) return true;
+  }
+  return false;
 }
 
-Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start,
-                SearchOptions::Effort effort) {
-  constexpr size_t kMostPasses = 20'000;
-  constexpr size_t kPassesPerReport = 5;
-  const bool thorough = effort == SearchOptions::Effort::thorough;
-  const size_t components = start.mixture.components();
-  Ascent ascent(data, objective, std::move(start.mixture));
-  const auto climb = [&](size_t passes, double tolerance) {
-    const size_t last = ascent.passes() + passes;
-    while (ascent.passes() < last) {
-      report_progress(concat("refining, pass ", ascent.passes()));
-      if (ascent.climb(kPassesPerReport, tolerance)) return true;
-    }
-    return false;
-  };
-  bool converged = climb(kMostPasses, thorough ? 1e-9 : 1e-6);
+// A gain of 1 in the objective is a move of about one standard error, shared among all the utilities. Stop
+// far below that, and below the objective's last significant digits.
+double final_tolerance(const Ascent& ascent) {
+  const auto utilities = static_cast<double>(ascent.mixture().utilities.size());
+  return std::clamp(1e-5 * utilities / std::abs(ascent.value()), 1e-9, 1e-6);
+}
+
+Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort effort) {
+  bool converged =
+      climb_in_view(ascent, kMostPasses, effort == Effort::quick ? 1e-6 : final_tolerance(ascent));
   // Where passes are cheap, go on to the last digits.
-  const size_t spare_passes = 30'000'000 / (entries + ascent.mixture().utilities.size());
-  if (thorough && spare_passes >= 10) {
+  const size_t spare_passes = 10'000'000 / (entries + 10 * ascent.mixture().utilities.size());
+  if (effort == Effort::thorough && spare_passes >= 10) {
     ascent.use_full_precision();
-    converged |= climb(std::min(spare_passes, kMostPasses), components == 1 ? 1e-26 : 1e-14);
+    const bool is_single = ascent.mixture().components() == 1;
+    converged |= climb_in_view(ascent, std::min(spare_passes * (is_single ? 10 : 1), kMostPasses),
+                               is_single ? 1e-26 : 1e-13);
   }
-  return {ascent.mixture(), ascent.log_likelihood(), converged, ascent.steps(), std::move(start.name)};
+  return {ascent.mixture(), ascent.log_likelihood(), converged, ascent.steps(), std::move(start)};
+}
+
+// A fresh sample of the same people would let the previous optimum gain about 1 for each utility. Much more
+// means that tastes have moved, and then it may no longer lead to the best.
+std::optional<Estimate> refit_if_unmoved(Likelihood& data, const Objective& objective,
+                                         const Evidence& evidence, const SearchOptions& options) {
+  const Start& previous = options.starts.front();
+  if (previous.mixture.components() != options.components) return std::nullopt;
+  Ascent ascent(data, objective, previous.mixture);
+  const double ceiling = ascent.value() + 0.5 * static_cast<double>(previous.mixture.utilities.size());
+  while (ascent.value() <= ceiling && ascent.passes() < kMostPasses && !climb_in_view(ascent, 1, 1e-7)) {
+  }
+  if (ascent.value() > ceiling || has_spare_component(ascent.mixture(), ascent.statistics(), options.prior)) {
+    return std::nullopt;
+  }
+  return finish_climb(ascent, evidence.census.entries, previous.name, options.effort);
+}
+
+}  // namespace
+
+Start find_best_start(const Evidence& evidence, const SearchOptions& options) {
+  if (options.components == 1) {
+    // One component has one optimum.
+    const bool is_given = !options.starts.empty() && options.starts.front().mixture.components() == 1;
+    return is_given ? options.starts.front() : Start{Mixture(evidence.panel.items, 1), "zero"};
+  }
+  Random random = random_stream(options.seed, 0);
+  std::vector<Start> starts = options.starts;
+  for (double scale = 1;; scale *= 5) {
+    const Sample sample(evidence, options.components, scale, random);
+    SearchOptions narrowed{options.components, options.prior, options.seed, starts, options.effort};
+    for (Start& start : narrowed.starts) start.mixture = sample.narrow(start.mixture);
+    const bool is_rough = !sample.is_whole() || options.effort == Effort::quick;
+    RaceResult result = race_starts(sample.evidence(), narrowed, is_rough ? 1e-5 : 1e-7);
+    result.winner.mixture = sample.widen(result.winner.mixture);
+    // A component to spare may mean that the sample was too small to show a rare one.
+    if (sample.is_whole() || !result.has_spare_component || options.effort == Effort::quick)
+      return result.winner;
+    starts = options.starts;
+    starts.push_back(std::move(result.winner));
+  }
+}
+
+Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start, Effort effort) {
+  Ascent ascent(data, objective, std::move(start.mixture));
+  return finish_climb(ascent, entries, std::move(start.name), effort);
 }
 
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options) {
   PanelLikelihood data(evidence.panel);
-  return refine(data, {options.prior, evidence.islands, evidence.census.rows}, evidence.census.entries,
-                find_best_start(evidence, options), options.effort);
+  const Objective objective{options.prior, evidence.islands, evidence.census.rows};
+  if (options.warm && options.components > 1) {
+    if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options))
+      return *estimate;
+  }
+  return refine(data, objective, evidence.census.entries, find_best_start(evidence, options), options.effort);
 }
 
 }  // namespace mmnl

@@ -35,6 +35,8 @@ struct SearchOptions {
   uint64_t seed = 0;
   std::vector<Start> starts = {};  // raced beside the search's own; they may have any number of components
   Effort effort = Effort::thorough;
+  // The first of `starts` was the best optimum of similar data. If it still fits, no other start is tried.
+  bool warm = false;
 };
 
 struct Estimate {

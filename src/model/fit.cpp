@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "likelihood/panel_likelihood.h"
 #include "model/diagnostics.h"
+#include "model/numbering.h"
 #include "model/refusals.h"
 #include "spectral/spectral.h"
 
@@ -21,6 +22,9 @@ Estimate estimate_mixture(const Summary& summary, const Evidence& evidence, cons
     return {spectral_fit(evidence.panel, components, options.prior, options.seed), 0, true, 0, "spectral"};
   }
   SearchOptions search{components, options.prior, options.seed};
+  // Only a likelihood fit has been through the race itself.
+  search.warm =
+      options.previous && options.previous->report && options.previous->report->method == "likelihood";
   if (options.previous) search.starts.push_back({mixture_over(*options.previous, summary.items), "previous"});
   return maximise_likelihood(evidence, search);
 }
@@ -75,6 +79,8 @@ Model make_model(const Summary& summary, const Evidence& evidence, Estimate esti
               evidence.islands.of_item,
               evidence.census.appearances,
               {}};
+  if (options.previous)
+    model.mixture = keep_numbers(model.mixture, mixture_over(*options.previous, summary.items));
   model.report = FitReport{.respondents = summary.panel.people(),
                            .rows_used = summary.tally.used,
                            .rows_skipped = summary.tally.skipped(),

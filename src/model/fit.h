@@ -35,11 +35,12 @@ struct Fit {
 // Takes a summary whose ratings are resolved.
 Fit fit_model(const Summary& summary, const FitOptions& options);
 
-// Rounds the utilities, numbers the components by falling share, and completes the report.
+// Rounds the utilities, numbers the components as `previous` did or else by falling share, and completes the
+// report.
 Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate,
                  const FitOptions& options);
 
-// The rounding and numbering alone.
+// The rounding, and the numbering by share, alone.
 Mixture tidy_mixture(Mixture mixture, const Islands& islands);
 
 }  // namespace mmnl

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/mixture.h"
+
+namespace mmnl {
+
+// Orders the components so that each has the number of the one it continues in `previous`, a mixture over the
+// same items. New components take the numbers that are left, in the order given. With fewer components than
+// before, so do those whose numbers no longer exist.
+Mixture keep_numbers(const Mixture& found, const Mixture& previous);
+
+}  // namespace mmnl

@@ -1,0 +1,120 @@
+#include "likelihood/search.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "model/fit.h"
+#include "model/numbering.h"
+#include "support/real_data.h"
+#include "support/reference_optimiser.h"
+#include "support/simulation.h"
+
+namespace mmnl::test {
+namespace {
+
+constexpr double kSearchPrior = 0.5;
+
+// How far below the reference optimiser's objective, from the truth, a search ends.
+double shortfall(const Mixture& truth, const Panel& panel, const SearchOptions& options) {
+  const Estimate found = maximise_likelihood(Evidence(panel), options);
+  EXPECT_TRUE(found.converged);
+  return reference_objective(panel, reference_optimum(panel, truth, kSearchPrior, 1e-8), kSearchPrior) -
+         reference_objective(panel, found.mixture, kSearchPrior);
+}
+
+TEST(Search, ReachesTheKnownOptimaOfRealData) {
+  for (const auto& [data, components, best] : kKnownOptima) {
+    const std::optional<Summary> summary = load_real_data(data);
+    if (!summary) GTEST_SKIP() << data << " is not in ../shared/data";
+    const Fit fit = fit_model(*summary, {components, Method::likelihood, 1e-4, std::nullopt, 0});
+    EXPECT_NEAR(*fit.model.report->log_likelihood, best, 0.5) << data << " with " << components;
+    EXPECT_TRUE(fit.remarks.empty()) << data << " with " << components;
+  }
+}
+
+TEST(Search, EndsWhereAPlainOptimiserDoesFromTheTruth) {
+  Random random(1);
+  for (const Design& design : {Design{1500, 15, 2}, Design{1000, 8, 4, Form::choice}, Design{1500, 1, 8}}) {
+    const Mixture truth = random_mixture(15, 5, random);
+    EXPECT_LT(shortfall(truth, simulate_panel(truth, design, random), {5, kSearchPrior}), 1e-4);
+  }
+}
+
+TEST(Search, FindsAComponentTooSmallForTheFirstSample) {
+  Random random(2);
+  Mixture truth = random_mixture(12, 3, random);
+  truth.shares = {0.6, 0.397, 0.003};
+  EXPECT_LT(shortfall(truth, simulate_panel(truth, {20'000, 15, 2}, random), {3, kSearchPrior}), 0.01);
+}
+
+TEST(Search, SeparatesExactlyOppositeComponents) {
+  Random random(3);
+  Mixture truth = random_mixture(10, 1, random).select({0, 0});
+  for (size_t item = 0; item < truth.items(); ++item) truth.utility(item, 1) *= -1;
+  EXPECT_LT(shortfall(truth, simulate_panel(truth, {1000, 6, 2}, random), {2, kSearchPrior}), 1e-4);
+}
+
+TEST(Search, LeavesAWarmStartThatNoLongerFits) {
+  Random random(4);
+  const Mixture truth = random_mixture(20, 4, random);
+  const Panel panel = simulate_panel(truth, {2000, 15, 2}, random);
+  const Mixture stuck = reference_optimum(panel, truth.select({0, 0, 2, 3}), kSearchPrior);
+  for (const Mixture& stale :
+       {stuck, random_mixture(20, 4, random), truth.select({0, 1}), random_mixture(20, 7, random)}) {
+    SearchOptions options{4, kSearchPrior, 0, {{stale, "previous"}}};
+    options.warm = true;
+    EXPECT_LT(shortfall(truth, panel, options), 1e-4);
+  }
+}
+
+// The same components, a little moved.
+Mixture drifted(Mixture mixture, Random& random) {
+  for (double& utility : mixture.utilities) utility += draw_uniform(random) - 0.5;
+  return mixture;
+}
+
+TEST(Numbering, UndoesAnyShuffle) {
+  Random random(5);
+  for (size_t components = 1; components <= 12; ++components) {
+    const Mixture previous = random_mixture(30, components, random);
+    const Mixture today = drifted(previous, random);
+    std::vector<size_t> order(components);
+    std::iota(order.begin(), order.end(), 0);
+    std::shuffle(order.begin(), order.end(), random);
+    EXPECT_EQ(keep_numbers(today.select(order), previous).utilities, today.utilities);
+  }
+}
+
+TEST(Numbering, IsTheClosestOfAllPermutations) {
+  Random random(6);
+  const auto gap = [](const Mixture& a, const Mixture& b) {
+    return std::transform_reduce(a.utilities.begin(), a.utilities.end(), b.utilities.begin(), 0.0,
+                                 std::plus<>(), [](double x, double y) { return (x - y) * (x - y); });
+  };
+  for (int trial = 0; trial < 30; ++trial) {
+    const Mixture previous = random_mixture(4, 5, random);
+    const Mixture found = random_mixture(4, 5, random);
+    std::vector<size_t> order{0, 1, 2, 3, 4};
+    double closest = gap(found, previous);
+    while (std::next_permutation(order.begin(), order.end()))
+      closest = std::min(closest, gap(found.select(order), previous));
+    EXPECT_NEAR(gap(keep_numbers(found, previous), previous), closest, 1e-12);
+  }
+}
+
+TEST(Numbering, SurvivesComponentsComingAndGoing) {
+  Random random(7);
+  const Mixture all = random_mixture(30, 5, random);
+  const Mixture today = drifted(all, random);
+  const auto renumbered = [&](const std::vector<size_t>& found, const std::vector<size_t>& before) {
+    return keep_numbers(today.select(found), all.select(before)).utilities;
+  };
+  EXPECT_EQ(renumbered({4, 2, 3, 0, 1}, {0, 1, 2}), today.select({0, 1, 2, 4, 3}).utilities);
+  EXPECT_EQ(renumbered({3, 2, 0}, {0, 1, 2, 3}), today.select({0, 3, 2}).utilities);
+  EXPECT_EQ(renumbered({2, 4, 0}, {0, 1, 2}), today.select({0, 4, 2}).utilities);
+}
+
+}  // namespace
+}  // namespace mmnl::test

@@ -37,6 +37,10 @@ Mixture align(const Model& model, const Names& items, bool keep_others) {
   return mixture;
 }
 
+bool is_amount(double value) { return std::isfinite(value) && value >= 0; }
+
+}  // namespace
+
 bool has_ballots(const Panel& panel) {
   size_t rows = 0;
   for (const Row row : Rows(panel.words)) {
@@ -45,10 +49,6 @@ bool has_ballots(const Panel& panel) {
   }
   return false;
 }
-
-bool is_amount(double value) { return std::isfinite(value) && value >= 0; }
-
-}  // namespace
 
 size_t Model::island_count() const { return 1 + size_t{*std::max_element(islands.begin(), islands.end())}; }
 

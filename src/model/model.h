@@ -43,6 +43,9 @@ struct Model {
 // Throws `fault` unless every later use of a model from outside is safe.
 void verify_model(const Model& model, Fault fault);
 
+// Whether some row ranks its items above every other.
+bool has_ballots(const Panel& panel);
+
 // The model's mixture over these items, with utility 0 for those that it has not seen.
 Mixture mixture_over(const Model& model, const Names& items);
 

@@ -27,6 +27,11 @@ Datum required_argument(FunctionCallInfo fcinfo, int index, const char* name) {
   return PG_GETARG_DATUM(index);
 }
 
+int64_t checked_count(int64_t count, const char* name, const char* hint) {
+  if (count >= 0) return count;
+  throw Error(Fault::invalid_value, concat(name, " must be 0 or more, not ", count), hint);
+}
+
 ArrayEntries::ArrayEntries(Datum datum, const char* name) : stored_(datum) {  // NOLINT(*-member-init)
   const std::string_view body = stored_.bytes();
   const char* start = body.data() - VARHDRSZ;

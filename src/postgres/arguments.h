@@ -44,6 +44,9 @@ std::string text_argument(Datum datum);
 // Throws if the argument is NULL.
 Datum required_argument(FunctionCallInfo fcinfo, int index, const char* name);
 
+// Throws if the count is negative.
+int64_t checked_count(int64_t count, const char* name, const char* hint);
+
 // The entries of an array of one dimension, whatever its lower bound. It reads them where they lie: the
 // server's own functions would copy every short array.
 class ArrayEntries {

@@ -3,19 +3,11 @@
 #include "likelihood/panel_likelihood.h"
 #include "model/scores.h"
 #include "model/simulator.h"
+#include "postgres/arguments.h"
 #include "postgres/results.h"
 #include "postgres/types.h"
 
 namespace mmnl::pg {
-namespace {
-
-int64_t checked_count(int64_t count, const char* name) {
-  if (count >= 0) return count;
-  throw Error(Fault::invalid_value, concat(name, " must be 0 or more, not ", count),
-              "It is a number of draws.");
-}
-
-}  // namespace
 
 MMNL_FUNCTION(mmnl_scores) {
   TableResult result(fcinfo);
@@ -54,8 +46,8 @@ MMNL_FUNCTION(mmnl_log_likelihood) {
 
 MMNL_FUNCTION(mmnl_simulate) {
   const Model model = stored_model(PG_GETARG_DATUM(0));
-  const int64_t respondents = checked_count(PG_GETARG_INT64(1), "respondents");
-  const int64_t rows_each = checked_count(PG_GETARG_INT32(2), "rows_each");
+  const int64_t respondents = checked_count(PG_GETARG_INT64(1), "respondents", "It is a number of draws.");
+  const int64_t rows_each = checked_count(PG_GETARG_INT32(2), "rows_each", "It is a number of draws.");
   Simulator simulator(model.mixture, PG_GETARG_INT32(3), PG_GETARG_INT32(4));
   TableResult result(fcinfo);
   std::vector<std::string_view> ranked;

@@ -1,0 +1,259 @@
+#include "plot/plot.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iomanip>
+
+#include "base/host.h"
+#include "plot/profile.h"
+
+namespace mmnl {
+namespace {
+
+// All dark enough for white text. Components are numbered too, so nothing rests on colour alone.
+constexpr std::array<std::string_view, 12> kPalette{"#2563b0", "#c8541a", "#12836a", "#8548b5",
+                                                    "#c22f55", "#8f6f00", "#0e7c9b", "#55792a",
+                                                    "#b23c94", "#87563a", "#4b50b8", "#5d6b7a"};
+constexpr std::string_view kInk = "#1f2733";
+constexpr std::string_view kMuted = "#626c7a";
+constexpr std::string_view kPale = "#eceff3";
+constexpr std::string_view kRule = "#d9dee5";
+constexpr std::string_view kWhite = "#fff";
+
+constexpr double kMargin = 20;
+constexpr double kCardGap = 14;
+constexpr double kCardPadding = 16;
+constexpr double kCardHead = 50;
+constexpr double kSectionHead = 30;
+constexpr double kLineHeight = 31;
+constexpr double kFigureWidth = 58;
+constexpr double kBarHeight = 6;
+
+std::string with_decimals(double value, int decimals) {
+  return concat(std::fixed, std::setprecision(decimals), value);
+}
+
+// To two significant digits, and never rounded to all or nothing.
+std::string percent_markup(double fraction) {
+  const double percent = 100 * fraction;
+  if (percent < 1e-4) return "&lt;0.0001%";
+  if (percent >= 99.5 && percent < 100) return "&gt;99%";
+  return with_decimals(percent, std::max(0, 1 - static_cast<int>(std::floor(std::log10(percent / 0.995))))) +
+         '%';
+}
+
+constexpr double kLargestRatio = 999;
+
+std::string ratio_markup(double log_ratio) {
+  const double ratio = std::exp(std::abs(log_ratio));
+  const char* sign = log_ratio > 0 ? "&#215;" : "&#247;";
+  if (ratio > kLargestRatio) return concat(sign, kLargestRatio, '+');
+  return sign + with_decimals(ratio, ratio < 9.95 ? 1 : 0);
+}
+
+std::string grouped_count(double count, std::string_view noun) {
+  std::string digits = with_decimals(count, 0);
+  const bool one = digits == "1";
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return concat(digits, ' ', noun, one ? "" : "s");
+}
+
+// Cards in a grid under a heading. Their bars share one scale, so that they can be compared.
+class Picture {
+ public:
+  Picture(const Model& model, const PlotOptions& options, std::vector<Profile> profiles)
+      : model_(model), options_(options), profiles_(std::move(profiles)) {
+    size_t contrasts = 0;
+    for (const Profile& profile : profiles_) {
+      contrasts = std::max(contrasts, profile.contrasts.size());
+      for (const Favourite& favourite : profile.favourites)
+        highest_score_ = std::max({highest_score_, favourite.score, favourite.overall});
+      for (const Contrast& contrast : profile.contrasts)
+        widest_contrast_ = std::max(widest_contrast_, contrast_length(contrast));
+    }
+    favourites_height_ = section_height(profiles_[0].favourites.size());
+    contrasts_height_ = section_height(contrasts);
+  }
+
+  [[nodiscard]] std::string draw() const {
+    const double head = is_mixed() ? 112 : 76;
+    const size_t rows = (profiles_.size() + columns() - 1) / columns();
+    const double foot = head + static_cast<double>(rows) * (card_height() + kCardGap);
+    const std::vector<std::string_view> notes = footnotes();
+    const double height = foot + 16 * static_cast<double>(notes.size()) + 10;
+    const Label title = options_.title.empty()
+                            ? ascii_label(is_mixed() ? "Preferences by component" : "Overall preferences")
+                            : options_.title;
+
+    Svg svg(inner_width() + 2 * kMargin, height, title);
+    svg.rectangle({0, 0, inner_width() + 2 * kMargin, height}, kWhite);
+    svg.label(kMargin, 38, inner_width(), title, {20, kInk, true});
+    svg.caption(kMargin, 59, subtitle(), {13, kMuted});
+    if (is_mixed()) draw_shares(svg, 74);
+    for (size_t k = 0; k < profiles_.size(); ++k) {
+      const size_t row = k / columns();
+      draw_card(svg, k, kMargin + static_cast<double>(k % columns()) * (card_width() + kCardGap),
+                head + static_cast<double>(row) * (card_height() + kCardGap));
+    }
+    for (size_t line = 0; line < notes.size(); ++line)
+      svg.caption(kMargin, foot + 8 + 16 * static_cast<double>(line), notes[line], {11, kMuted});
+    return svg.finish();
+  }
+
+ private:
+  static double section_height(size_t lines) {
+    return lines == 0 ? 0 : kSectionHead + static_cast<double>(lines) * kLineHeight;
+  }
+  static double contrast_length(const Contrast& contrast) {
+    return std::min(std::abs(contrast.log_ratio), std::log(kLargestRatio));
+  }
+  static std::string_view colour_of(size_t k) { return kPalette[k % kPalette.size()]; }
+
+  [[nodiscard]] bool is_mixed() const { return profiles_.size() > 1; }
+  [[nodiscard]] size_t columns() const {
+    const size_t cards = profiles_.size();
+    if (cards <= 3) return cards;
+    if (cards == 4) return 2;
+    return cards <= 6 || cards == 9 ? 3 : 4;
+  }
+  [[nodiscard]] double card_width() const { return columns() == 1 ? 520 : columns() == 2 ? 380 : 300; }
+  [[nodiscard]] double card_height() const { return kCardHead + favourites_height_ + contrasts_height_ + 6; }
+  [[nodiscard]] double line_width() const { return card_width() - 2 * kCardPadding; }
+  [[nodiscard]] double inner_width() const {
+    return static_cast<double>(columns()) * (card_width() + kCardGap) - kCardGap;
+  }
+
+  [[nodiscard]] std::string subtitle() const {
+    constexpr const char* kDot = " &#183; ";
+    std::string text = counted(profiles_.size(), "component") + kDot +
+                       grouped_count(static_cast<double>(model_.items.size()), "item");
+    if (model_.report) text += kDot + grouped_count(model_.report->respondents, "respondent");
+    return text;
+  }
+
+  [[nodiscard]] std::vector<std::string_view> footnotes() const {
+    std::vector<std::string_view> notes;
+    if (favourites_height_ > 0) {
+      notes.emplace_back(is_mixed()
+                             ? "Score: the chance of being picked first from all items. The tick marks the "
+                               "whole population's score."
+                             : "Score: the chance of being picked first from all items.");
+    }
+    if (contrasts_height_ > 0) {
+      notes.emplace_back(
+          "Sets it apart: the score is that many times higher (&#215;) or lower (&#247;) than among everyone "
+          "else.");
+    }
+    if (model_.island_count() > 1)
+      notes.emplace_back(
+          "The items form islands that were never compared, so scores hold only within an island.");
+    return notes;
+  }
+
+  void draw_shares(Svg& svg, double y) const {
+    constexpr double kSeam = 2;
+    double x = kMargin;
+    for (size_t k = 0; k < profiles_.size(); ++k) {
+      const double span = profiles_[k].share * (inner_width() + kSeam);
+      const double width = std::max(span - kSeam, span / 2);
+      svg.rectangle({x, y, width, 24}, colour_of(k), 3);
+      if (width >= 16) {
+        const std::string share = width >= 64 ? " &#183; " + percent_markup(profiles_[k].share) : "";
+        svg.caption(x + width / 2, y + 16.5, concat(k + 1, share), {12, kWhite, true}, Anchor::middle);
+      }
+      x += span;
+    }
+  }
+
+  void draw_card(Svg& svg, size_t k, double x, double y) const {
+    const Profile& profile = profiles_[k];
+    svg.rectangle({x + 0.5, y + 0.5, card_width() - 1, card_height() - 1}, kWhite, 8, kRule);
+    x += kCardPadding;
+    draw_card_head(svg, k, x, y);
+    y += kCardHead;
+    if (favourites_height_ > 0) draw_section_head(svg, x, y, "TOP ITEMS", "SCORE");
+    double line = y + kSectionHead;
+    for (const Favourite& favourite : profile.favourites) {
+      draw_favourite(svg, favourite, colour_of(k), x, line);
+      line += kLineHeight;
+    }
+    if (contrasts_height_ == 0) return;
+    y += favourites_height_;
+    draw_section_head(svg, x, y, "SETS IT APART", "VS OTHERS");
+    line = y + kSectionHead;
+    if (profile.contrasts.empty()) svg.caption(x, line + 11, "Nothing stands out", {13, kMuted});
+    for (const Contrast& contrast : profile.contrasts) {
+      draw_contrast(svg, contrast, colour_of(k), x, line);
+      line += kLineHeight;
+    }
+  }
+
+  void draw_card_head(Svg& svg, size_t k, double x, double y) const {
+    const bool named = k < options_.names.size() && !options_.names[k].empty();
+    const Label name =
+        named ? options_.names[k] : ascii_label(is_mixed() ? concat("Component ", k + 1) : "Everyone");
+    const double share = profiles_[k].share;
+    const double share_width = share < 0.001 ? 104 : 58;
+    svg.rectangle({x, y + 15, 24, 24}, colour_of(k), 12);
+    svg.caption(x + 12, y + 31.5, concat(k + 1), {12, kWhite, true}, Anchor::middle);
+    svg.label(x + 32, y + 32, line_width() - 32 - share_width, name, {14, kInk, true});
+    svg.caption(x + line_width(), y + 34, percent_markup(share), {20, colour_of(k), true}, Anchor::end);
+  }
+
+  void draw_section_head(Svg& svg, double x, double y, std::string_view left, std::string_view right) const {
+    svg.rectangle({x, y + 1, line_width(), 1}, kPale);
+    svg.caption(x, y + 20, left, {10, kMuted, true});
+    svg.caption(x + line_width(), y + 20, right, {10, kMuted, true}, Anchor::end);
+  }
+
+  // Draws an item's name and figure over an empty track, and returns the track.
+  Box draw_line(Svg& svg, Item item, std::string_view figure, double x, double y) const {
+    poll();
+    svg.label(x, y + 11, line_width() - kFigureWidth, options_.label_of(model_.items[item]), {13, kInk});
+    svg.caption(x + line_width(), y + 11, figure, {12, kInk}, Anchor::end);
+    const Box track{x, y + 17, line_width(), kBarHeight};
+    svg.rectangle(track, kPale, 2);
+    return track;
+  }
+
+  void draw_favourite(Svg& svg, const Favourite& favourite, std::string_view colour, double x,
+                      double y) const {
+    const Box track = draw_line(svg, favourite.item, percent_markup(favourite.score), x, y);
+    const double scale = track.width / highest_score_;
+    svg.rectangle({x, track.y, scale * favourite.score, kBarHeight}, colour, 2);
+    if (is_mixed())
+      svg.rectangle({x + scale * favourite.overall - 1.5, track.y - 2.5, 3, kBarHeight + 5}, kInk, 1, kWhite);
+  }
+
+  void draw_contrast(Svg& svg, const Contrast& contrast, std::string_view colour, double x, double y) const {
+    const Box track = draw_line(svg, contrast.item, ratio_markup(contrast.log_ratio), x, y);
+    const double middle = x + track.width / 2;
+    const double length = track.width / 2 * contrast_length(contrast) / widest_contrast_;
+    const bool liked = contrast.log_ratio > 0;
+    svg.rectangle({liked ? middle : middle - length, track.y, length, kBarHeight}, liked ? colour : "#98a2b0",
+                  2);
+  }
+
+  const Model& model_;
+  const PlotOptions& options_;
+  std::vector<Profile> profiles_;
+  double highest_score_ = 0;
+  double widest_contrast_ = 0;
+  double favourites_height_ = 0;
+  double contrasts_height_ = 0;
+};
+
+}  // namespace
+
+std::string plot_model(const Model& model, const PlotOptions& options) {
+  const size_t components = model.mixture.components();
+  const size_t top = std::min(options.top, model.items.size());
+  // A line with the longest label, in a string that may have doubled, and again in the caller's copy.
+  constexpr double kMostBytesPerLine = 3 * (600 + 2 * 9 * kLongestLabel);
+  require_memory(kMostBytesPerLine * static_cast<double>(top * components),
+                 concat("a plot of ", counted(top, "item"), " in each component"));
+  return Picture(model, options, profiles_of(model.mixture, top)).draw();
+}
+
+}  // namespace mmnl

@@ -1,0 +1,87 @@
+#include "plot/profile.h"
+
+#include <cmath>
+#include <limits>
+
+#include "base/host.h"
+#include "model/scores.h"
+#include "predict/leaders.h"
+#include "predict/membership.h"
+
+namespace mmnl {
+namespace {
+
+constexpr size_t kContrastsEachWay = 2;
+// A ratio within a tenth of 1 is not worth a line.
+constexpr double kLeastLogRatio = 0.095;
+
+std::vector<Favourite> favourites_of(const Mixture& mixture, const std::vector<double>& scores, size_t k,
+                                     size_t top) {
+  Leaders<double> leaders(top);
+  for (Item item = 0; item < mixture.items(); ++item) {
+    poll_at(item);
+    leaders.offer(item, mixture.utility(item, k));
+  }
+  std::vector<Favourite> favourites;
+  for (const Ranked& leader : leaders.take_ranking()) {
+    const double* of_item = &scores[leader.item * mixture.components()];
+    favourites.push_back({leader.item, of_item[k], mean_over_components(of_item, mixture.shares)});
+  }
+  return favourites;
+}
+
+// Items are chosen by their term in the symmetric Kullback-Leibler divergence from everyone else. The ratio
+// alone would pick rare items, whose scores are mostly noise.
+std::vector<Contrast> contrasts_of(const Mixture& mixture, const std::vector<double>& scores, size_t k,
+                                   size_t each_way) {
+  Mixture others;
+  others.shares = mixture.shares;
+  others.shares[k] = 0;
+  if (*std::max_element(others.shares.begin(), others.shares.end()) == 0) return {};
+  others.normalise_shares();
+
+  struct Gap {
+    double difference;
+    double log_ratio;
+  };
+  const auto gap_of = [&](Item item) {
+    constexpr double kFloor = std::numeric_limits<double>::min();
+    const double* of_item = &scores[item * mixture.components()];
+    const double own = std::max(of_item[k], kFloor);
+    const double theirs = std::max(mean_over_components(of_item, others.shares), kFloor);
+    return Gap{own - theirs, std::log(own / theirs)};
+  };
+  Leaders<double> liked(each_way);
+  Leaders<double> disliked(each_way);
+  for (Item item = 0; item < mixture.items(); ++item) {
+    poll_at(item);
+    const auto [difference, log_ratio] = gap_of(item);
+    if (std::abs(log_ratio) < kLeastLogRatio) continue;
+    (log_ratio > 0 ? liked : disliked).offer(item, difference * log_ratio);
+  }
+
+  std::vector<Contrast> contrasts;
+  for (Leaders<double>* side : {&liked, &disliked}) {
+    for (const Ranked& leader : side->take_ranking())
+      contrasts.push_back({leader.item, gap_of(leader.item).log_ratio});
+  }
+  std::stable_sort(contrasts.begin(), contrasts.end(),
+                   [](const Contrast& a, const Contrast& b) { return a.log_ratio > b.log_ratio; });
+  return contrasts;
+}
+
+}  // namespace
+
+std::vector<Profile> profiles_of(const Mixture& mixture, size_t top) {
+  require_memory(static_cast<double>(2 * mixture.utilities.size() * sizeof(double)), "plotting the model");
+  const std::vector<double> scores = scores_of(mixture);
+  std::vector<Profile> profiles;
+  for (size_t k = 0; k < mixture.components(); ++k) {
+    poll();
+    profiles.push_back({mixture.shares[k], favourites_of(mixture, scores, k, top),
+                        contrasts_of(mixture, scores, k, std::min(top, kContrastsEachWay))});
+  }
+  return profiles;
+}
+
+}  // namespace mmnl

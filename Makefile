@@ -18,12 +18,16 @@ OBJS = $(CORE_OBJS) $(BINDING_OBJS)
 DATA_built = $(BUILD)/mmnl--$(MMNL_VERSION).sql
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=mmnl --encoding=UTF8 --no-locale
-SHLIB_LINK = -lstdc++ -lm -pthread -Wl,-Bsymbolic
+COUNTED_ALLOCATORS := $(shell sed -n 's/^MMNL_WRAP.\([^,]*\),.*/-Wl,--wrap=\1/p' src/postgres/heap.cpp)
+SHLIB_LINK = -lstdc++ -lm -pthread -Wl,-Bsymbolic $(COUNTED_ALLOCATORS)
 EXTRA_CLEAN = $(BUILD)
 override with_llvm = no
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
+
+# Expected output must hold on a slow machine too.
+installcheck: export PGOPTIONS += -c mmnl.progress_delay=-1
 
 WARNINGS = -Wall -Wextra -Wshadow -Wno-psabi $(if $(WERROR),-Werror)
 MMNL_CXXFLAGS = -std=c++20 $(OPTIMIZE) $(WARNINGS) -fPIC -pthread -fno-math-errno -fno-semantic-interposition \

@@ -14,6 +14,7 @@ Host& host() {
 
 void poll() {
   throw_if_abandoned();
+  require_memory(0, "the next step");
   if (on_host_thread()) host().check_interrupts();
 }
 
@@ -23,6 +24,7 @@ void report_progress(std::string_view phase) {
 
 void require_memory(double bytes, std::string_view job) {
   const auto allowed = static_cast<double>(host().max_memory());
+  bytes += static_cast<double>(memory_held.load(std::memory_order_relaxed));
   if (bytes <= allowed) return;
   constexpr double kMegabyte = 1 << 20;
   throw Error(Fault::memory,

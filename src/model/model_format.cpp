@@ -48,7 +48,7 @@ void write_model(const Model& model, const Allocate& allocate) {
 }
 
 Model read_model(Bytes value) {
-  require_memory(2.0 * static_cast<double>(value.size()), "reading the model");
+  require_memory(static_cast<double>(value.size()), "reading the model");
   ByteReader in = unseal(kModelFormat, value);
   Model model;
   model.items = Names::read(in);

@@ -69,8 +69,7 @@ void require_answerable(const Evidence& evidence, size_t components, double prio
   }
   constexpr size_t kBytesPerUtility = 200;  // the optimiser's vectors, and the kernel's tables
   const Panel& panel = evidence.panel;
-  require_memory(static_cast<double>(panel.words.size() * sizeof(Word) + 20 * panel.persons() +
-                                     kBytesPerUtility * panel.items * (components + 1)),
+  require_memory(static_cast<double>(kBytesPerUtility * panel.items * (components + 1)),
                  concat("fitting ", counted(components, "component"), " over ", panel.items, " items"));
 }
 

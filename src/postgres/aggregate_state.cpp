@@ -2,20 +2,42 @@
 
 #include "base/buffer.h"
 
+extern "C" {
+#include <executor/nodeHash.h>
+}
+
 namespace mmnl::pg {
+namespace {
+
+// Hash aggregation spills new groups past its own limit, but lets those in memory grow without end.
+void require_room_for_groups(MemoryContext context, size_t bytes) {
+  const size_t all_groups = MemoryContextMemAllocated(context, false) + bytes;
+  if (all_groups <= host().max_memory() || all_groups - host().max_memory() <= get_hash_memory_limit())
+    return;
+  throw Error(Fault::memory,
+              concat("collecting the rows of all groups at once needs more than mmnl.max_memory (",
+                     host().max_memory() >> 20, " MB)"),
+              "SET enable_hashagg = off to collect one group at a time, or ask a superuser to raise "
+              "mmnl.max_memory.");
+}
+
+}  // namespace
 
 void* AggregateMemory::do_allocate(size_t bytes, size_t /*alignment*/) {
-  require_memory(static_cast<double>(held_ + bytes), "collecting the rows");
+  require_memory(static_cast<double>(bytes), "collecting the rows");
+  require_room_for_groups(context_, bytes);
   void* block = MemoryContextAllocExtended(context_, bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
   if (block == nullptr) throw std::bad_alloc();
   prefer_huge_pages(block, bytes);
-  held_ += bytes;
+  held_ += static_cast<ptrdiff_t>(bytes);
+  count_memory(static_cast<ptrdiff_t>(bytes));
   return block;
 }
 
 void AggregateMemory::do_deallocate(void* block, size_t bytes, size_t /*alignment*/) {
   pfree(block);
-  held_ -= bytes;
+  held_ -= static_cast<ptrdiff_t>(bytes);
+  count_memory(-static_cast<ptrdiff_t>(bytes));
 }
 
 MemoryContext aggregate_context(FunctionCallInfo fcinfo) {

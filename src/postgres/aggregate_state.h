@@ -14,6 +14,12 @@ class AggregateMemory final : public std::pmr::memory_resource {
  public:
   explicit AggregateMemory(MemoryContext context) : context_(context) {}
 
+  // Counts what earlier calls allocated as held by this one. No other thread runs yet, and an atomic addition
+  // for every row would show.
+  void carry_over() const {
+    memory_held.store(memory_held.load(std::memory_order_relaxed) + held_, std::memory_order_relaxed);
+  }
+
  private:
   void* do_allocate(size_t bytes, size_t alignment) override;
   void do_deallocate(void* block, size_t bytes, size_t alignment) override;
@@ -22,22 +28,25 @@ class AggregateMemory final : public std::pmr::memory_resource {
   }
 
   MemoryContext context_;
-  size_t held_ = 0;
+  ptrdiff_t held_ = 0;
 };
 
 MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 
 // The state in an aggregate's first argument, made on the first row. All that it owns comes from the memory
-// it is constructed with and goes with the context, so its destructor never runs.
+// it is constructed with, which lies just before it, and goes with the context, so its destructor never runs.
 template <class State>
 State& aggregate_state(FunctionCallInfo fcinfo) {
-  if (!PG_ARGISNULL(0)) [[likely]]
+  static_assert(alignof(State) <= alignof(AggregateMemory) && alignof(AggregateMemory) <= MAXIMUM_ALIGNOF);
+  if (!PG_ARGISNULL(0)) [[likely]] {
+    (reinterpret_cast<const AggregateMemory*>(PG_GETARG_POINTER(0)) - 1)->carry_over();
     return *reinterpret_cast<State*>(PG_GETARG_POINTER(0));
-  static_assert(alignof(State) <= MAXIMUM_ALIGNOF);
+  }
   MemoryContext context = aggregate_context(fcinfo);
-  auto* memory = new (call_server([&] { return MemoryContextAlloc(context, sizeof(AggregateMemory)); }))
-      AggregateMemory(context);
-  return *new (memory->allocate(sizeof(State), alignof(State))) State(memory);
+  void* block =
+      call_server([&] { return MemoryContextAlloc(context, sizeof(AggregateMemory) + sizeof(State)); });
+  auto* memory = new (block) AggregateMemory(context);
+  return *new (memory + 1) State(memory);
 }
 
 // A serial function, for a State with write(ByteWriter&).

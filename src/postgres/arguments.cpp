@@ -1,5 +1,9 @@
 #include "postgres/arguments.h"
 
+extern "C" {
+#include <access/detoast.h>
+}
+
 namespace mmnl::pg {
 namespace {
 
@@ -9,6 +13,14 @@ std::string_view converted(std::string_view text, char* (*convert)(const char*, 
 }
 
 }  // namespace
+
+void Detoasted::fetch() {
+  const size_t bytes = call_server([&] { return toast_raw_datum_size(PointerGetDatum(value_)); });
+  require_memory(static_cast<double>(bytes), "fetching the stored value");
+  value_ = call_server([&] { return pg_detoast_datum_packed(value_); });
+  copied_bytes_ = static_cast<ptrdiff_t>(bytes);
+  count_memory(copied_bytes_);
+}
 
 std::string_view to_utf8(std::string_view server_text) {
   if (GetDatabaseEncoding() == PG_UTF8) return server_text;

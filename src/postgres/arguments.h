@@ -14,13 +14,13 @@ namespace mmnl::pg {
 class Detoasted {
  public:
   explicit Detoasted(Datum datum) : value_(reinterpret_cast<varlena*>(DatumGetPointer(datum))) {
-    if (VARATT_IS_EXTERNAL(value_) || VARATT_IS_COMPRESSED(value_)) [[unlikely]] {
-      value_ = call_server([stored = value_] { return pg_detoast_datum_packed(stored); });
-      is_copy_ = true;
-    }
+    if (VARATT_IS_EXTERNAL(value_) || VARATT_IS_COMPRESSED(value_)) [[unlikely]]
+      fetch();
   }
   ~Detoasted() {
-    if (is_copy_) pfree(value_);
+    if (copied_bytes_ == 0) return;
+    pfree(value_);
+    count_memory(-copied_bytes_);
   }
   Detoasted(const Detoasted&) = delete;
   Detoasted& operator=(const Detoasted&) = delete;
@@ -28,8 +28,10 @@ class Detoasted {
   [[nodiscard]] std::string_view bytes() const { return {VARDATA_ANY(value_), VARSIZE_ANY_EXHDR(value_)}; }
 
  private:
+  void fetch();
+
   varlena* value_;
-  bool is_copy_ = false;
+  ptrdiff_t copied_bytes_ = 0;
 };
 
 // Stored ids are UTF-8 whatever the database's encoding, so that values move between databases. The result

@@ -7,6 +7,7 @@
 namespace mmnl::pg {
 
 FitOptions fit_options(FunctionCallInfo fcinfo) {
+  report_progress("preparing");
   FitOptions options;
   if (!PG_ARGISNULL(4)) {
     options.previous = stored_model(PG_GETARG_DATUM(4));

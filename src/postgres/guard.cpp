@@ -1,5 +1,7 @@
 #include "postgres/guard.h"
 
+#include "postgres/progress.h"
+
 namespace mmnl::pg {
 namespace {
 
@@ -67,6 +69,11 @@ void call_server_raw(void (*work)(void*), void* context) {
   }
   PG_END_TRY();
   if (error != nullptr) throw ServerError{error};
+}
+
+void Call::end_outermost() noexcept {
+  stop_threads();
+  end_progress();
 }
 
 Failure describe_exception() noexcept {

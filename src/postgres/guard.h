@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "base/error.h"
+#include "base/host.h"
 #include "base/threads.h"
 #include "postgres/server.h"
 
@@ -44,17 +45,37 @@ Failure describe_exception() noexcept;
 // Sends a NOTICE or a WARNING.
 void emit(const Remark& remark);
 
+// One call from PostgreSQL, with its own count of memory. Calls nest when one runs a query or a type's input
+// function, and then the threads and the progress report are the outermost's to end.
+class Call {
+ public:
+  Call() {
+    memory_held.store(0, std::memory_order_relaxed);
+    ++depth;
+  }
+  ~Call() {
+    if (--depth == 0) end_outermost();
+    memory_held.store(held_outside_, std::memory_order_relaxed);
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+ private:
+  static void end_outermost() noexcept;
+
+  static inline int depth = 0;
+  ptrdiff_t held_outside_ = memory_held.load(std::memory_order_relaxed);
+};
+
 template <Datum (*Body)(FunctionCallInfo)>
 Datum enter(FunctionCallInfo fcinfo) {
   Failure failure;  // NOLINT(*-member-init): set wherever it is read
   try {
-    const Datum result = Body(fcinfo);
-    stop_threads();
-    return result;
+    const Call call;
+    return Body(fcinfo);
   } catch (...) {
     failure = describe_exception();
   }
-  stop_threads();
   raise(failure);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/host.h"
 #include "postgres/guard.h"
+#include "postgres/progress.h"
 
 extern "C" {
 #include <access/parallel.h>
@@ -45,6 +46,7 @@ size_t max_threads() {
 
 void check_interrupts() {
   if (INTERRUPTS_PENDING_CONDITION()) call_server([] { CHECK_FOR_INTERRUPTS(); });
+  send_due_progress();
 }
 
 }  // namespace
@@ -59,10 +61,15 @@ void _PG_init() {  // NOLINT(*-reserved-identifier,readability-identifier-naming
   DefineCustomIntVariable("mmnl.max_memory", "Sets the most memory that one mmnl aggregate or call may use.",
                           nullptr, &pg::max_memory_kb, pg::kDefaultMemoryKb, 1024, MAX_KILOBYTES, PGC_SUSET,
                           GUC_UNIT_KB, nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("mmnl.progress_delay",
+                          "Sets how long a fit runs before NOTICEs report its progress.",
+                          "-1 turns them off.", &pg::progress_delay_ms, pg::kDefaultProgressDelayMs, -1,
+                          INT_MAX, PGC_USERSET, GUC_UNIT_MS, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("mmnl");
 
   mmnl::Host& host = mmnl::host();
   host.check_interrupts = pg::check_interrupts;
+  host.show_progress = pg::show_progress;
   host.max_threads = pg::max_threads;
   host.max_memory = [] { return static_cast<size_t>(pg::max_memory_kb) * 1024; };
 }

@@ -33,6 +33,7 @@ Datum make_varlena(const std::function<void(const Allocate&)>& write) {
       throw Error(Fault::limit, concat("a value of ", bytes >> 20, " MB is past PostgreSQL's limit of 1 GB"),
                   "Use fewer rows, items or components.");
     }
+    require_memory(static_cast<double>(bytes), "storing the result");
     value = call_server([&] { return palloc(VARHDRSZ + bytes); });
     prefer_huge_pages(value, bytes);
     SET_VARSIZE(value, VARHDRSZ + bytes);

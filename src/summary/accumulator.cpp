@@ -4,7 +4,6 @@
 
 #include "base/host.h"
 #include "base/limits.h"
-#include "summary/canonical.h"
 #include "summary/row_builder.h"
 #include "summary/row_order.h"
 
@@ -22,6 +21,23 @@ double scaled_times(double times, double factor) {
 
 }  // namespace
 
+void Accumulator::check_so_far() {
+  unchecked_entries_ = 0;
+  check_size(arrivals());
+  poll();
+}
+
+Arrivals Accumulator::arrivals() const {
+  return {items,
+          respondents,
+          named_rows_,
+          survey_weights_,
+          patterns_,
+          pattern_counts_,
+          pattern_words_,
+          /*may_have_unused_items=*/tally.skipped() + tally.mended > 0};
+}
+
 void Accumulator::add_anonymous(Row row, double times) {
   const size_t length = row.pattern_length();
   if (scratch_.size() <= length) scratch_.resize(length + 1);
@@ -34,7 +50,10 @@ void Accumulator::count_pattern(size_t length, const ExactSum& count) {
   sort_unordered_items(scratch_.data());
   const size_t number =
       patterns_.intern({reinterpret_cast<const char*>(scratch_.data()), length * sizeof(Word)});
-  if (number == pattern_counts_.size()) pattern_counts_.emplace_back();
+  if (number == pattern_counts_.size()) {
+    pattern_counts_.emplace_back();
+    pattern_words_ += length - 1;
+  }
   pattern_counts_[number] += count;
 }
 
@@ -60,13 +79,11 @@ void Accumulator::merge(const Summary& summary, double times) {
   }
   const Panel& panel = summary.panel;
   std::vector<Word> renumbered;
-  size_t rows = 0;
   for (size_t person = 0; person < panel.persons(); ++person) {
     const bool named = person < panel.named;
     const Code respondent = named ? respondents.code_of(summary.respondents[person]) : kNullCode;
     if (named) set_survey_weight(respondent, panel.weights[person]);
     for (const Row row : panel.rows_of(person)) {
-      poll_at(rows++);
       if (renumbered.size() < row.length()) renumbered.resize(row.length());
       renumber_row(row, codes.data(), renumbered.data());
       add(respondent, Row(renumbered.data()),
@@ -104,9 +121,9 @@ void Accumulator::absorb(Bytes state) {
 
   ByteReader counts(in.take(in.get<uint64_t>(), sizeof(ExactSum)), "aggregate state");
   for (auto left = in.get<uint64_t>(); left > 0; --left) {
-    poll_at(left);
     const Bytes key = in.take(in.get<uint32_t>());
     const size_t length = key.size() / sizeof(Word);
+    pace(length);
     if (scratch_.size() < length) scratch_.resize(length);
     std::memcpy(scratch_.data(), key.data(), key.size());
     renumber_row(Row(scratch_.data()), item_codes.data(), scratch_.data());
@@ -128,9 +145,7 @@ void Accumulator::absorb(Bytes state) {
 }
 
 Summary Accumulator::finish() const {
-  Summary summary =
-      canonical_summary({items, respondents, named_rows_, survey_weights_, patterns_, pattern_counts_,
-                         /*may_have_unused_items=*/tally.skipped() + tally.mended > 0});
+  Summary summary = canonical_summary(arrivals());
   summary.tally = tally;
   summary.has_ratings = has_ratings_;
   return summary;

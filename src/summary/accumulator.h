@@ -2,6 +2,7 @@
 
 #include <memory_resource>
 
+#include "summary/canonical.h"
 #include "summary/exact_sum.h"
 #include "summary/id_table.h"
 #include "summary/row_log.h"
@@ -28,6 +29,7 @@ class Accumulator {
 
   // Takes a row over codes of `items`, with positive `times`. A respondent of kNullCode is anonymous.
   void add(Code respondent, Row row, double times) {
+    pace(row.size());
     if (respondent == kNullCode) return add_anonymous(row, times);
     has_ratings_ |= row.form() == Form::rating;
     Word* place = named_rows_.reserve(3 + row.pattern_length());
@@ -49,6 +51,14 @@ class Accumulator {
   [[nodiscard]] Summary finish() const;
 
  private:
+  // Now and then, polls and refuses what finish() would, so that the refusal does not wait for the last row.
+  void pace(size_t entries) {
+    if ((unchecked_entries_ += entries) > 1 << 15) [[unlikely]]
+      check_so_far();
+  }
+  void check_so_far();
+  [[nodiscard]] Arrivals arrivals() const;
+
   void add_anonymous(Row row, double times);
   void count_pattern(size_t length, const ExactSum& count);
 
@@ -57,6 +67,8 @@ class Accumulator {
   Interner patterns_;                        // a row, then the band of its count
   std::pmr::vector<ExactSum> pattern_counts_;
   std::pmr::vector<Word> scratch_;
+  size_t pattern_words_ = 0;
+  size_t unchecked_entries_ = 0;
   bool has_ratings_ = false;
 };
 

@@ -245,24 +245,24 @@ Buffer<uint32_t> pattern_starts(const Interner& patterns) {
   return starts;
 }
 
-void check_size(const Arrivals& arrivals, size_t pattern_words) {
-  if (arrivals.items.size() > kMaxItems) {
-    throw Error(Fault::limit,
-                concat("the rows name ", arrivals.items.size(), " items, more than the limit of ", kMaxItems),
-                "Check that the item argument is an item's id, and not a row's.");
-  }
-  const size_t words = arrivals.named_rows.size() + pattern_words;
-  if (words > UINT32_MAX) throw Error(Fault::limit, "too many rows for one summary", "Use fewer rows.");
-  const size_t records = arrivals.items.size() + arrivals.respondents.size() + arrivals.patterns.size();
-  require_memory(static_cast<double>((2 * words + pattern_words) * sizeof(Word) + 100 * records),
-                 "sorting the summary");
-}
-
 }  // namespace
 
+void check_size(const Arrivals& arrivals) {
+  if (arrivals.items.size() > kMaxItems) {
+    throw Error(Fault::limit, concat("the rows name more items than the limit of ", kMaxItems),
+                "Check that the item argument is an item's id, and not a row's.");
+  }
+  const size_t words = arrivals.named_rows.size() + arrivals.pattern_words;
+  if (words > UINT32_MAX) throw Error(Fault::limit, "too many rows for one summary", "Use fewer rows.");
+  const size_t records = arrivals.items.size() + arrivals.respondents.size() + arrivals.patterns.size();
+  // The sorted rows, beside their stored form or the patterns' unsorted copy.
+  require_memory(static_cast<double>(6 * words + 2 * arrivals.pattern_words + 50 * records),
+                 "collecting and sorting the rows");
+}
+
 Summary canonical_summary(const Arrivals& arrivals) {
+  check_size(arrivals);
   const Buffer<uint32_t> starts = pattern_starts(arrivals.patterns);
-  check_size(arrivals, starts.back());
   SortedIds items = sort_ids(arrivals.items, used_items(arrivals));
   SortedIds respondents = sort_ids(arrivals.respondents, {});
 

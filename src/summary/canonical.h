@@ -17,8 +17,12 @@ struct Arrivals {
   std::span<const double> survey_weights;
   const Interner& patterns;
   std::span<const ExactSum> pattern_counts;
+  size_t pattern_words;
   bool may_have_unused_items;  // that only skipped rows named
 };
+
+// Throws if the arrivals are past a limit, or if sorting them would be.
+void check_size(const Arrivals& arrivals);
 
 // The one sort that makes results independent of row order and query plan. Ids go by length and then by their
 // bytes, which is numeric order for serial keys. Rows go by RowKey, and equal ones are added up.

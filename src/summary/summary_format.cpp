@@ -189,7 +189,7 @@ void write_summary(const Summary& summary, const Allocate& allocate) {
 }
 
 Summary read_summary(Bytes value) {
-  require_memory(4.0 * static_cast<double>(value.size()), "reading the summary");
+  require_memory(2.0 * static_cast<double>(value.size()), "reading the summary");
   ByteReader in = unseal(kFormat, value);
   Summary summary;
   Panel& panel = summary.panel;

@@ -66,7 +66,8 @@ class WinCounter {
       if (!known_.empty()) known_[key] = number;
     }
     if (number == pairs_.size()) {
-      if (number % 4096 == 0) require_memory(150.0 * number, "listing every compared pair");
+      // Growing the list, and then sorting it.
+      if (number % 4096 == 0) require_memory(56.0 * number, "listing every compared pair");
       pairs_.push_back({a, b, 0, 0});
     }
     *(winner == a ? &pairs_[number].wins_a : &pairs_[number].wins_b) += weight;

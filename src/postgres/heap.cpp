@@ -1,0 +1,49 @@
+// Counts what this library takes from the heap, so that mmnl.max_memory holds where an estimate is low or
+// missing. The linker's --wrap sends the library's calls here, Eigen's too, and nobody else's.
+//
+// No allocation is refused, since some destructors allocate. The next poll ends a call that holds too much.
+
+#include <malloc.h>
+
+#include "base/host.h"
+
+namespace {
+
+void* count_block(void* block, ptrdiff_t sign) {
+  mmnl::count_memory(sign * static_cast<ptrdiff_t>(malloc_usable_size(block)));
+  return block;
+}
+
+}  // namespace
+
+// The Makefile finds the symbols to wrap in the uses of this macro.
+#define MMNL_WRAP(symbol, Result, parameters, ...) \
+  extern "C" Result __real_##symbol parameters;    \
+  extern "C" [[gnu::visibility("hidden")]] Result __wrap_##symbol parameters { return __VA_ARGS__; }
+
+// NOLINTBEGIN(*-reserved-identifier,readability-identifier-naming)
+// clang-format off
+MMNL_WRAP(malloc, void*, (size_t bytes), count_block(__real_malloc(bytes), 1))
+MMNL_WRAP(calloc, void*, (size_t count, size_t each), count_block(__real_calloc(count, each), 1))
+MMNL_WRAP(realloc, void*, (void* old, size_t bytes), count_block(__real_realloc(count_block(old, -1), bytes), 1))
+MMNL_WRAP(free, void, (void* block), __real_free(count_block(block, -1)))
+
+// operator new: plain, for an array, nothrow and aligned.
+MMNL_WRAP(_Znwm, void*, (size_t bytes), count_block(__real__Znwm(bytes), 1))
+MMNL_WRAP(_Znam, void*, (size_t bytes), count_block(__real__Znam(bytes), 1))
+MMNL_WRAP(_ZnwmRKSt9nothrow_t, void*, (size_t bytes, const void* tag),
+          count_block(__real__ZnwmRKSt9nothrow_t(bytes, tag), 1))
+MMNL_WRAP(_ZnwmSt11align_val_t, void*, (size_t bytes, size_t alignment),
+          count_block(__real__ZnwmSt11align_val_t(bytes, alignment), 1))
+
+// operator delete: plain, for an array and aligned, each without and with the size.
+MMNL_WRAP(_ZdlPv, void, (void* block), __real__ZdlPv(count_block(block, -1)))
+MMNL_WRAP(_ZdlPvm, void, (void* block, size_t bytes), __real__ZdlPvm(count_block(block, -1), bytes))
+MMNL_WRAP(_ZdaPv, void, (void* block), __real__ZdaPv(count_block(block, -1)))
+MMNL_WRAP(_ZdaPvm, void, (void* block, size_t bytes), __real__ZdaPvm(count_block(block, -1), bytes))
+MMNL_WRAP(_ZdlPvSt11align_val_t, void, (void* block, size_t alignment),
+          __real__ZdlPvSt11align_val_t(count_block(block, -1), alignment))
+MMNL_WRAP(_ZdlPvmSt11align_val_t, void, (void* block, size_t bytes, size_t alignment),
+          __real__ZdlPvmSt11align_val_t(count_block(block, -1), bytes, alignment))
+// clang-format on
+// NOLINTEND(*-reserved-identifier,readability-identifier-naming)

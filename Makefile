@@ -7,8 +7,15 @@ PG_CONFIG ?= pg_config
 BUILD ?= build
 OPTIMIZE ?= -O3 -DNDEBUG
 PG_BUILD := $(BUILD)/pg$(shell $(PG_CONFIG) --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')
-CORE_OBJS := $(patsubst %.cpp,$(BUILD)/%.o,$(filter-out src/postgres/%,$(wildcard src/*/*.cpp)))
-BINDING_OBJS := $(patsubst %.cpp,$(PG_BUILD)/%.o,$(wildcard src/postgres/*.cpp))
+
+# $(call objects,FOLDERS,DESTINATION). Folders that match a pattern in UNITY are each compiled as one unit, which
+# is quicker from cold and slower after an edit.
+objects = $(foreach folder,$(wildcard $1),$(if $(filter $(UNITY),$(folder)),$2/$(folder).unit.o,\
+	$(patsubst %.cpp,$2/%.o,$(sort $(wildcard $(folder)/*.cpp)))))
+CORE_OBJS := $(call objects,$(filter-out src/postgres,$(sort $(wildcard src/*))),$(BUILD))
+BINDING_OBJS := $(call objects,src/postgres,$(PG_BUILD))
+SUPPORT_OBJS := $(call objects,test/support,$(BUILD))
+UNIT_OBJS := $(call objects,test/unit,$(BUILD))
 
 # Each binding declares its SQL beside its code. Types come first.
 SQL_PARTS := src/postgres/types.sql $(filter-out %/types.sql,$(sort $(wildcard src/postgres/*.sql)))
@@ -19,9 +26,14 @@ DATA_built = $(BUILD)/mmnl--$(MMNL_VERSION).sql
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=mmnl --encoding=UTF8 --no-locale
 COUNTED_ALLOCATORS := $(shell sed -n 's/^MMNL_WRAP.\([^,]*\),.*/-Wl,--wrap=\1/p' src/postgres/heap.cpp)
-SHLIB_LINK = -lstdc++ -lm -pthread -Wl,-Bsymbolic $(COUNTED_ALLOCATORS)
+SHLIB_LINK = -pthread -Wl,-Bsymbolic $(COUNTED_ALLOCATORS)
 EXTRA_CLEAN = $(BUILD)
 override with_llvm = no
+
+# PGXS names the compiler that built the server, which this machine may not have. Keep make's own for both
+# compiling and linking.
+override CXX := $(CXX)
+override COMPILER = $(CXX)
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
@@ -32,24 +44,35 @@ installcheck: export PGOPTIONS += -c mmnl.progress_delay=-1
 WARNINGS = -Wall -Wextra -Wshadow -Wno-psabi $(if $(WERROR),-Werror)
 MMNL_CXXFLAGS = -std=c++20 $(OPTIMIZE) $(WARNINGS) -fPIC -pthread -fno-math-errno -fno-semantic-interposition \
 	-fvisibility-inlines-hidden -Isrc $(patsubst -I%,-isystem %,$(shell pkg-config --cflags eigen3))
-BINDING_CXXFLAGS = -isystem $(includedir_server) -D_GNU_SOURCE -fno-strict-aliasing -fwrapv
+BINDING_CXXFLAGS = -isystem $(includedir_server) -idirafter src/postgres/missing -D_GNU_SOURCE -fno-strict-aliasing -fwrapv
+$(BINDING_OBJS): MMNL_CXXFLAGS += $(BINDING_CXXFLAGS)
+$(UNIT_OBJS) $(SUPPORT_OBJS): MMNL_CXXFLAGS += -Itest
+$(UNIT_OBJS): MMNL_CXXFLAGS += -O1
+
+define compile
+@mkdir -p $(@D)
+$(CXX) $(MMNL_CXXFLAGS) -MMD -MP -c $1 -o $@
+endef
+as_one_unit = -Wno-subobject-linkage $(addprefix -include ,$(sort $(wildcard $1/*.cpp))) -x c++ /dev/null
 
 $(BUILD)/%.o: %.cpp
-	@mkdir -p $(@D)
-	$(CXX) $(MMNL_CXXFLAGS) -MMD -MP -c $< -o $@
-
+	$(call compile,$<)
 $(PG_BUILD)/%.o: %.cpp
+	$(call compile,$<)
+$(BUILD)/%.unit.o: %/.
+	$(call compile,$(call as_one_unit,$*))
+$(PG_BUILD)/%.unit.o: %/.
+	$(call compile,$(call as_one_unit,$*))
+
+# There is one library for all servers and builds, so link it again whenever the last link was for another.
+$(shlib): build/last-link
+build/last-link: FORCE
 	@mkdir -p $(@D)
-	$(CXX) $(MMNL_CXXFLAGS) $(BINDING_CXXFLAGS) -MMD -MP -c $< -o $@
+	@echo '$(pkglibdir) $(OBJS)' | cmp -s - $@ || echo '$(pkglibdir) $(OBJS)' > $@
 
 $(DATA_built): $(SQL_PARTS)
 	@mkdir -p $(@D)
 	cat $^ > $@
-
-UNIT_OBJS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard test/unit/*.cpp))
-SUPPORT_OBJS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard test/support/*.cpp))
-$(UNIT_OBJS) $(SUPPORT_OBJS): MMNL_CXXFLAGS += -Itest
-$(UNIT_OBJS): MMNL_CXXFLAGS += -O1
 
 $(BUILD)/unit-tests: $(UNIT_OBJS) $(SUPPORT_OBJS) $(CORE_OBJS)
 	$(CXX) $(OPTIMIZE) $^ -lgtest_main -lgtest -pthread -o $@
@@ -59,4 +82,13 @@ $(BUILD)/studies/%: test/studies/%.cpp $(SUPPORT_OBJS) $(CORE_OBJS)
 	@mkdir -p $(@D)
 	$(CXX) $(MMNL_CXXFLAGS) -Itest -MMD -MP $(filter %.cpp %.o,$^) -o $@
 
--include $(OBJS:.o=.d) $(UNIT_OBJS:.o=.d) $(SUPPORT_OBJS:.o=.d) $(wildcard $(BUILD)/studies/*.d)
+bench: all
+	bench/run
+
+# For scripts/lint.
+print-flags:
+	@echo $(MMNL_CXXFLAGS) $(BINDING_CXXFLAGS) -Itest
+
+.PHONY: bench print-flags FORCE
+
+-include $(patsubst %.o,%.d,$(OBJS) $(UNIT_OBJS) $(SUPPORT_OBJS)) $(wildcard $(BUILD)/studies/*.d)

@@ -39,10 +39,12 @@ make_sandbox() {
   chmod 711 "$sandbox"
   (
     umask 022
-    make --silent install DESTDIR="$sandbox/root"
     for folder in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
-      cp --recursive --symbolic-link --no-clobber "$folder/." "$sandbox/root$folder"
+      mkdir --parents "$sandbox/root$folder"
+      cp --recursive --symbolic-link "$folder/." "$sandbox/root$folder"
     done
+    find "$sandbox/root" -type l -name 'mmnl*' -delete # a copy that the system has installed
+    make --silent install DESTDIR="$sandbox/root"
     install -D "$pg_bin/postgres" "$sandbox/root$pg_bin/postgres"
   )
 }
@@ -66,6 +68,11 @@ start_server() {
   as_server_user "$pg_bin/initdb" --pgdata "$home/data" --username postgres --auth trust --encoding UTF8 \
     --no-locale --no-sync >/dev/null
   printf '%s\n' 'fsync = off' "${@:2}" >>"$home/data/postgresql.conf"
+  # conda-forge's builds don't look beside their binary, but from version 18 a server can be told where to look.
+  if grep --quiet extension_control_path "$home/data/postgresql.conf"; then
+    printf "%s = '%s'\n" extension_control_path "$sandbox/root$("$PG_CONFIG" --sharedir)" \
+      dynamic_library_path "$sandbox/root$("$PG_CONFIG" --pkglibdir)" >>"$home/data/postgresql.conf"
+  fi
   resume_server "$1"
 }
 

@@ -5,29 +5,61 @@
 #include <numeric>
 
 #include "base/host.h"
+#include "moments/ranking_sums.h"
 #include "spectral/pacer.h"
 
 namespace mmnl {
 namespace {
 
-size_t parts_of(const std::vector<Item>& order) { return std::clamp<size_t>(order.size() / 2, 1, 3); }
+// Whether the row orders all of its items. A ballot does if it leaves at most one item out.
+bool is_full_order(Row row, size_t items) {
+  return row.form() <= Form::ballot && row.picks() + 1 >= (row.form() == Form::ballot ? items : row.size());
+}
 
-void append_parts(const std::vector<Item>& order, double times, Random& random, std::vector<Word>& words) {
-  const size_t parts = parts_of(order);
-  std::vector<size_t> part_at(order.size());
-  for (size_t place = 0; place < order.size(); ++place) part_at[place] = place % parts;
-  std::shuffle(part_at.begin(), part_at.end(), random);
-  std::vector<Word> row;
-  for (size_t part = 0; part < parts; ++part) {
-    row.assign(1, 0);
-    for (size_t place = 0; place < order.size(); ++place) {
-      if (part_at[place] == part) row.push_back(order[place]);
+size_t order_length(Row row, size_t items) { return row.form() == Form::ballot ? items : row.size(); }
+
+// Calls visit(order, weight) for each full order. A person's rows share a weight of at most two rows.
+template <class Visit>
+void for_each_ranking(const Panel& panel, const Visit& visit) {
+  std::vector<Item> order;
+  Pacer pacer;
+  for (size_t person = 0; person < panel.persons(); ++person) {
+    double times = 0;
+    for (const Row row : panel.rows_of(person)) times += row.times();
+    const double weight = panel.weights[person] / std::max(times / 2, 1.0);
+    for (const Row row : panel.rows_of(person)) {
+      pacer.advance(16 * row.size());
+      if (!is_full_order(row, panel.items)) continue;
+      order.assign(row.items().begin(), row.items().end());
+      if (order.size() < order_length(row, panel.items)) {
+        order.push_back(static_cast<Item>(choose(panel.items, 2) -
+                                          std::accumulate(order.begin(), order.end(), size_t{0})));
+      }
+      if (order.size() >= 2) visit(order, weight * row.times());
     }
-    row[0] = Row::make_header(Form::ranking, row.size() - 1);
-    const size_t before = words.size();
-    words.resize(before + row.size() + 2);
-    words.resize(write_row(Row(row.data()), times, &words[before]) - words.data());
   }
+}
+
+// Deals the items into three views in order of how often they are ranked, so that the views are alike.
+std::vector<uint8_t> deal_views(const Panel& panel) {
+  std::vector<std::pair<double, Item>> counts(panel.items);
+  for (Item item = 0; item < panel.items; ++item) counts[item].second = item;
+  for_each_ranking(panel, [&](const std::vector<Item>& order, double weight) {
+    for (const Item item : order) counts[item].first += weight;
+  });
+  size_t comparisons = 0;
+  std::sort(counts.begin(), counts.end(), [&](const auto& left, const auto& right) {
+    poll_at(comparisons++);
+    return left < right;
+  });
+  std::vector<uint8_t> view_of(panel.items);
+  for (size_t place = 0; place < counts.size(); ++place) view_of[counts[place].second] = place % 3;
+  return view_of;
+}
+
+void append_ranking(std::span<const Item> order, std::vector<Word>& words) {
+  words.push_back(Row::make_header(Form::ranking, order.size()));
+  words.insert(words.end(), order.begin(), order.end());
 }
 
 }  // namespace
@@ -41,58 +73,66 @@ size_t independent_rows(Rows rows) {
   return static_cast<size_t>(count);
 }
 
-std::vector<Item> full_order(Row row, size_t items) {
-  const bool ballot = row.form() == Form::ballot;
-  const bool picked = row.form() <= Form::ballot;
-  if (!picked || row.picks() + 1 < (ballot ? items : row.size())) return {};
-  std::vector<Item> order(row.items().begin(), row.items().end());
-  if (ballot && order.size() < items) {  // the one item left out is last
-    order.push_back(
-        static_cast<Item>(items * (items - 1) / 2 - std::accumulate(order.begin(), order.end(), size_t{0})));
-  }
-  return order;
-}
-
-AnswerCounts count_answers(const Panel& panel) {
-  AnswerCounts census;
-  Pacer pacer;
+bool rests_on_lone_rankings(const Panel& panel) {
+  double lead = 0;
   for (size_t person = 0; person < panel.persons(); ++person) {
-    pacer.advance(panel.words_of(person).size());
+    poll_at(person);
     if (independent_rows(panel.rows_of(person)) == 3) {
-      census.by_rows += panel.weights[person];
+      lead -= panel.weights[person];
       continue;
     }
-    size_t parts = 0;
+    bool is_long = false;
     for (const Row row : panel.rows_of(person)) {
-      parts += parts_of(full_order(row, panel.items)) * (row.times() >= 2 ? 2 : 1);
+      is_long |= is_full_order(row, panel.items) && order_length(row, panel.items) >= 6;
     }
-    if (parts >= 3) census.by_parts += panel.weights[person];
+    if (is_long) lead += panel.weights[person];
   }
-  return census;
+  return lead > 0;
 }
 
-Panel split_rankings(const Panel& panel, Random& random) {
-  require_memory(static_cast<double>(2 * panel.words.size() * sizeof(Word)), "splitting the rankings");
-  Panel result;
-  result.items = panel.items;
-  result.named = panel.named;
-  std::vector<Word> words;
-  Pacer pacer;
-  for (size_t person = 0; person < panel.persons(); ++person) {
-    const bool enough = independent_rows(panel.rows_of(person)) == 3;
-    words.clear();
-    for (const Row row : panel.rows_of(person)) {
-      pacer.advance(row.size());
-      const std::vector<Item> order = enough ? std::vector<Item>() : full_order(row, panel.items);
-      if (order.empty()) {
-        words.insert(words.end(), row.words(), row.words() + row.length());
+double sum_rankings(const Panel& panel, Random& random, MomentSums& sums) {
+  constexpr size_t kLongest =
+      12;  // a ranking costs the sixth power of its length, so longer ones go in halves
+  constexpr double kRoom = 1e11;
+  const double scale = kRoom / std::accumulate(panel.weights.begin(), panel.weights.end(), 0.0);
+  sums.grow(panel.items);
+  RankingSums rankings(sums);
+  std::vector<Item> halves;
+  for_each_ranking(panel, [&](const std::vector<Item>& order, double weight) {
+    if (order.size() <= kLongest) return rankings.add(order, scale * weight);
+    halves.clear();
+    std::sample(order.begin(), order.end(), std::back_inserter(halves), order.size() / 2, random);
+    size_t matched = 0;
+    for (const Item item : order) {
+      if (matched < order.size() / 2 && halves[matched] == item) {
+        ++matched;
       } else {
-        append_parts(order, row.times(), random, words);
+        halves.push_back(item);
       }
     }
-    result.add_person(words, panel.weights[person]);
-  }
-  return result;
+    rankings.add(std::span(halves).first(matched), scale * weight);
+    rankings.add(std::span(halves).subspan(matched), scale * weight);
+  });
+  rankings.flush();
+  return scale * kWeightOfOne;
+}
+
+Views::Views(const Panel& panel) : view_of(deal_views(panel)) {
+  require_memory(static_cast<double>(8 * panel.words.size() * sizeof(Word)), "splitting the rankings");
+  inside.items = outside.items = panel.items;
+  std::array<std::vector<Item>, 2> parts;
+  std::array<std::vector<Word>, 2> rows;
+  for_each_ranking(panel, [&](const std::vector<Item>& order, double weight) {
+    for (auto& words : rows) words.clear();
+    for (uint8_t view = 0; view < 3; ++view) {
+      for (auto& part : parts) part.clear();
+      for (const Item item : order) parts[view_of[item] == view ? 0 : 1].push_back(item);
+      if (parts[0].size() < 2 || parts[1].size() < 2) continue;
+      for (size_t side = 0; side < 2; ++side) append_ranking(parts[side], rows[side]);
+    }
+    inside.add_person(rows[0], weight);
+    outside.add_person(rows[1], weight);
+  });
 }
 
 }  // namespace mmnl

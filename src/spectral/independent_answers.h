@@ -1,27 +1,33 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/random.h"
+#include "moments/moment_sums.h"
 #include "summary/panel.h"
 
+// M3 needs three independent answers from one respondent. Rows are independent. So are the orders of disjoint
+// sets of items within one ranking, but not within a choice, a top k or a list with ties.
 namespace mmnl {
 
-// How many independent answers a person's rows are, counted no further than the three that M3 needs.
+// How many independent answers a person's rows are, counted no further than three.
 size_t independent_rows(Rows rows);
 
-// All of the row's items, best first, if it orders them fully. Otherwise none. `items` is the panel's number.
-std::vector<Item> full_order(Row row, size_t items);
+// Whether more people have their three answers only within a ranking than as rows.
+bool rests_on_lone_rankings(const Panel& panel);
 
-// The people who have three independent answers: as rows, or else as parts of one ranking.
-struct AnswerCounts {
-  double by_rows = 0;
-  double by_parts = 0;
+// Adds the rankings of a panel of at most kMaxMomentItems to empty sums, each as a respondent of its own.
+// Returns the weight that the sums give to one respondent.
+double sum_rankings(const Panel& panel, Random& random, MomentSums& sums);
+
+// A panel's rankings, each as a respondent of its own, seen through three fixed thirds of the items.
+struct Views {
+  explicit Views(const Panel& panel);
+
+  std::vector<uint8_t> view_of;  // each item
+  Panel inside;                  // a row for each view that holds two of a ranking's items: their order
+  Panel outside;                 // for each of those rows, the order of the ranking's other items
 };
-AnswerCounts count_answers(const Panel& panel);
-
-// The panel with the rankings of people who have too few rows dealt at random into up to three shorter ones.
-// The orders of disjoint sets of items are independent. That is not so for a choice, a top k or ties.
-Panel split_rankings(const Panel& panel, Random& random);
 
 }  // namespace mmnl

@@ -58,13 +58,14 @@ void sharpen(std::span<double> membership) {
 
 }  // namespace
 
-ItemMoments::ItemMoments(const Panel& panel, Use use, Random& random) : panel_(panel), use_(use) {
+ItemMoments::ItemMoments(const Panel& panel, Use use) : panel_(panel), use_(use) {
   require_memory(static_cast<double>(panel.words.size() * (sizeof(Entry) + sizeof(Answer) / 2) +
                                      panel.persons() * sizeof(Person)),
                  "the moments");
   entries_.reserve(panel.words.size());
   answers_.reserve(panel.words.size() / 3);
   persons_.reserve(panel.persons());
+  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   Pacer pacer;
   for (size_t person = 0; person < panel.persons(); ++person) {
     const size_t first_answer = answers_.size();
@@ -91,7 +92,7 @@ void ItemMoments::add_answer(Row row) {
 }
 
 // Replaces the last answer by three, each with a random third of its entries.
-void ItemMoments::deal_into_thirds(Random& random) {
+void ItemMoments::deal_into_thirds(std::minstd_rand& random) {
   const Answer whole = answers_.back();
   const uint32_t size = whole.end - whole.begin;
   if (size < 3) return;
@@ -278,6 +279,17 @@ double ItemMoments::noise(const Spectrum& spectrum) const {
   const double unexplained = static_cast<double>(panel_.items - rank) / static_cast<double>(panel_.items - 1);
   return 2 * std::sqrt(image_variance * unexplained) + term_sizes / image_variance +
          2 * std::sqrt(value_variance);
+}
+
+Matrix ItemMoments::project(const Matrix& basis) const {
+  const size_t width = padded_width(basis.columns);
+  require_memory(static_cast<double>(2 * answers_.size() * width * sizeof(double)),
+                 "the answers' projections");
+  Matrix projections(answers_.size(), width);
+  for_each_person(basis, [&](const Person& person, const double* own, const std::vector<double>& /*sum*/) {
+    std::copy_n(own, (person.end - person.begin) * width, projections[person.begin]);
+  });
+  return projections.slice(0, basis.columns);
 }
 
 // The detectors turn a respondent's mean answer into an unbiased estimate of their membership. Without the

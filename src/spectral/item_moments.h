@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -21,7 +22,7 @@ class ItemMoments : public Moments {
   };
 
   // The panel must outlive this.
-  ItemMoments(const Panel& panel, Use use, Random& random);
+  explicit ItemMoments(const Panel& panel, Use use = Use::estimate);
 
   [[nodiscard]] bool has_triples() const { return triples_ > 0; }
 
@@ -31,6 +32,9 @@ class ItemMoments : public Moments {
   [[nodiscard]] Matrix third(const Matrix& basis) const override;
   [[nodiscard]] double noise(const Spectrum& spectrum) const override;
   [[nodiscard]] Comparisons comparisons(const Components& components) const override;
+
+  // Each answer times `basis`, as a row.
+  [[nodiscard]] Matrix project(const Matrix& basis) const;
 
  private:
   struct Entry {
@@ -53,7 +57,7 @@ class ItemMoments : public Moments {
   };
 
   void add_answer(Row row);
-  void deal_into_thirds(Random& random);
+  void deal_into_thirds(std::minstd_rand& random);
   void add_person(double weight, size_t first_answer);
   void scale_items();
 

@@ -1,82 +1,138 @@
 #include "spectral/matrix_alt_min.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "base/host.h"
+#include "spectral/lanczos.h"
 
 namespace mmnl {
 namespace {
 
-// The orthonormal directions that `candidates` add to an orthonormal basis.
-Matrix new_directions(const Matrix& basis, Matrix candidates) {
-  for (int pass = 0; pass < 2; ++pass) {  // the second removes the first one's rounding
-    candidates.add(-1, product(basis, inner_product(basis, candidates)));
-    candidates = orthonormal_basis(candidates);
-  }
-  return candidates.slice(0, std::min(candidates.columns, basis.rows - basis.columns));
+bool last_is_clear(const Moments& moments, const Spectrum& spectrum) {
+  constexpr double kRounding = 1e-6;
+  return spectrum.values.back() > std::max(moments.noise(spectrum), kRounding * std::abs(spectrum.values[0]));
 }
 
-// Block Lanczos with thick restarts. Unlike power iteration, it is not drawn to the negative eigenvalues that
-// noise and gaps cause.
-Spectrum leading_eigenvectors(const Moments& moments, size_t rank, const Effort& effort, Random& random) {
-  Matrix basis(moments.dimension(), 0);
-  while (basis.columns < rank) {
-    basis = beside(basis, new_directions(basis, random_matrix(basis.rows, rank - basis.columns, random)));
-  }
-  Matrix image = moments.second(basis);
-  for (size_t step = 1;; ++step) {
-    const Spectrum ritz = eigendecompose(inner_product(basis, image));
-    Spectrum best = ritz.leading(rank);
-    Matrix residual = product(image, best.vectors);
-    best.vectors = product(basis, best.vectors);
-    Matrix explained = best.vectors;
-    explained.scale_columns(best.values);
-    residual.add(-1, explained);
-    const double enough = std::max(effort.tolerance * std::abs(best.values.back()), 1e-12 * best.values[0]);
-    if (step >= effort.steps || dot(residual, residual) <= enough * enough) return best;
+// Of factor factor'.
+Spectrum spectrum_of(const Matrix& factor) {
+  Spectrum spectrum = eigendecompose(inner_product(factor, factor));
+  std::vector<double> scales;
+  for (const double value : spectrum.values) scales.push_back(value > 0 ? 1 / std::sqrt(value) : 0);
+  spectrum.vectors.scale_columns(scales);
+  spectrum.vectors = product(factor, spectrum.vectors);
+  return spectrum;
+}
 
-    if (basis.columns > 3 * rank) {
-      const Matrix kept = ritz.vectors.slice(0, 2 * rank);
-      basis = product(basis, kept);
-      image = product(image, kept);
+// Fits M2 = F F' to the seen entries, one column more at a time.
+class Completion {
+ public:
+  Completion(const Moments& moments, const Effort& effort, Random& random)
+      : moments_(moments), effort_(effort), random_(random), factor_(moments.dimension(), 0) {
+    find_unexplained();
+  }
+
+  [[nodiscard]] Spectrum spectrum() const { return spectrum_of(factor_); }
+
+  // The fit so far, and after it the strongest direction that it leaves unexplained.
+  [[nodiscard]] Spectrum with_unexplained() const {
+    Spectrum both = spectrum();
+    both.vectors = beside(both.vectors, unexplained_.vectors);
+    both.values.push_back(unexplained_.values[0]);
+    return both;
+  }
+
+  // Left alone, least squares would grow columns that hide in the gaps. A penalty on the trace stops that. It
+  // follows what is unexplained, so it falls to a fraction of the noise, and to nothing on exact moments.
+  void add_column() {
+    constexpr int kMaxRounds = 12;
+    Matrix column = unexplained_.vectors;
+    column.scale(std::sqrt(unexplained_.values[0]));
+    factor_ = beside(factor_, column);
+    for (int round = 0; round < kMaxRounds; ++round) {
+      const double before = unexplained_.values[0];
+      alternate(kPenalty * before);
+      find_unexplained();
+      if (!(unexplained_.values[0] > 0 && unexplained_.values[0] < 0.7 * before)) break;
     }
-    const Matrix added = new_directions(basis, residual);
-    if (added.columns == 0) return best;
-    basis = beside(basis, added);
-    image = beside(image, moments.second(added));
   }
-}
+
+  // Lifts most of the penalty, now that the columns are in place.
+  void polish() {
+    if (factor_.columns > 0) alternate(kPenalty / 10 * std::abs(unexplained_.values[0]));
+  }
+
+ private:
+  static constexpr double kPenalty = 0.2;
+
+  void find_unexplained() {
+    const auto residual = [&](const Matrix& vectors) {
+      Matrix image = moments_.second(vectors);
+      image.add(-1, moments_.covered_second(factor_, factor_, vectors));
+      return image;
+    };
+    Effort effort = effort_;
+    effort.tolerance = 0.01;
+    unexplained_ = leading_eigenvectors(residual, moments_.dimension(), 1, effort, random_);
+  }
+
+  // The squared error of the seen entries, but for a constant, and the penalty.
+  [[nodiscard]] double loss(const Matrix& factor, double penalty) const {
+    return dot(factor, moments_.covered_second(factor, factor, factor)) -
+           2 * dot(factor, moments_.second(factor)) + 2 * penalty * dot(factor, factor);
+  }
+
+  // Each step solves for the left factor with the right one fixed. M2 is symmetric, so both then move half of
+  // the way there, or less if the loss would rise.
+  void alternate(double penalty) {
+    constexpr double kRoughly = 0.1;
+    double present = loss(factor_, penalty);
+    const auto normal_equations = [&](const Matrix& left) {
+      Matrix image = moments_.covered_second(left, factor_, factor_);
+      image.add(penalty, left);
+      return image;
+    };
+    for (size_t step = 0; step < effort_.steps; ++step) {
+      Matrix descent = moments_.second(factor_);
+      descent.add(-1, normal_equations(factor_));
+      const Matrix move =
+          solve_positive(normal_equations, descent, Matrix(factor_.rows, factor_.columns), kRoughly);
+      if (dot(move, descent) <= effort_.tolerance * penalty * penalty) return;
+      const double before = present;
+      for (int halvings = 1; present == before; ++halvings) {
+        if (halvings > 10) return;
+        Matrix trial = factor_;
+        trial.add(std::ldexp(1.0, -halvings), move);
+        if (const double value = loss(trial, penalty); value < present) {
+          present = value;
+          factor_ = std::move(trial);
+        }
+      }
+    }
+  }
+
+  const Moments& moments_;
+  const Effort& effort_;
+  Random& random_;
+  Matrix factor_;
+  Spectrum unexplained_;
+};
 
 }  // namespace
 
 Spectrum matrix_alt_min(const Moments& moments, size_t rank, const Effort& effort, Random& random) {
-  constexpr double kWorkingCopies = 24;
-  require_memory(kWorkingCopies * sizeof(double) * static_cast<double>(moments.dimension() * rank),
-                 "the second moments' eigenvectors");
-  Spectrum fit = leading_eigenvectors(moments, rank, effort, random);
-  if (!moments.has_gaps()) return fit;
-
-  // M2 is symmetric, so the two halves of an alternation are one step: fit M2 = factor basis' with the basis
-  // fixed, and take the factor's span as the next basis.
-  Matrix basis = fit.vectors;
-  Matrix factor = basis;
-  factor.scale_columns(fit.values);
-  for (size_t step = 0; step < effort.steps; ++step) {
-    factor = solve_positive([&](const Matrix& guess) { return moments.covered_second(guess, basis); },
-                            moments.second(basis), factor, effort.tolerance * effort.tolerance);
-    const Matrix core = inner_product(basis, factor);
-    fit = eigendecompose(core);
-    fit.vectors = product(basis, fit.vectors);
-
-    Matrix outside = factor;
-    outside.add(-1, product(basis, core));
-    if (std::sqrt(dot(outside, outside)) <= effort.tolerance * std::abs(fit.values.back())) break;
-    const Matrix next = orthonormal_basis(orthonormal_basis(factor));
-    if (next.columns < rank) break;
-    factor = product(basis, inner_product(factor, next));
-    basis = next;
+  if (moments.has_gaps()) {
+    Completion completion(moments, effort, random);
+    for (size_t found = 0; found < rank && last_is_clear(moments, completion.with_unexplained()); ++found) {
+      completion.add_column();
+    }
+    completion.polish();
+    return completion.spectrum();
   }
-  return fit;
+  // With every entry seen, the alternation is power iteration, and Lanczos reaches its limit sooner.
+  const Spectrum fit = leading_eigenvectors([&](const Matrix& basis) { return moments.second(basis); },
+                                            moments.dimension(), rank, effort, random);
+  while (rank > 0 && !last_is_clear(moments, fit.leading(rank))) --rank;
+  return fit.leading(rank);
 }
 
 }  // namespace mmnl

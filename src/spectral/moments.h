@@ -40,18 +40,19 @@ class Moments {
   // (coverage o M3)[basis, basis, basis]
   [[nodiscard]] virtual Matrix third(const Matrix& basis) const = 0;
 
-  // Whether any coverage differs from 1. The defaults below are for none, and an orthonormal basis.
+  // Whether any coverage differs from 1. The defaults below are for none.
   [[nodiscard]] virtual bool has_gaps() const { return false; }
-  // `second`, were M2 equal to factor basis'.
-  [[nodiscard]] virtual Matrix covered_second(const Matrix& factor, const Matrix& /*basis*/) const {
-    return factor;
+  // `second`, were M2 equal to left right'.
+  [[nodiscard]] virtual Matrix covered_second(const Matrix& left, const Matrix& right,
+                                              const Matrix& basis) const {
+    return product(left, inner_product(right, basis));
   }
-  // `third`, were M3 the tensor `core` in this basis.
+  // `third`, were M3 the tensor `core` in this orthonormal basis.
   [[nodiscard]] virtual Matrix covered_third(const Matrix& core, const Matrix& /*basis*/) const {
     return core;
   }
 
-  // How large the last of these eigenvalues of M2 could be if it were only noise.
+  // How large the last of these eigenvalues could be if the others were all of M2, and the rest noise.
   [[nodiscard]] virtual double noise(const Spectrum& spectrum) const = 0;
 
   [[nodiscard]] virtual Comparisons comparisons(const Components& components) const = 0;

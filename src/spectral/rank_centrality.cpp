@@ -13,11 +13,6 @@ namespace {
 
 constexpr double kLowestUtility = -140;
 
-// A rate that is positive in truth, from an estimate with this variance. The estimate may be negative.
-double positive_part(double estimate, double variance) {
-  return (estimate + std::sqrt(estimate * estimate + 4 * variance)) / 2;
-}
-
 // The walk for one block of components. It is never stored: a step reads the rows.
 template <class Block>
 class Walk {
@@ -61,8 +56,10 @@ class Walk {
     }
   }
 
-  // Negative weights are pure noise, so their squares measure it.
+  // Negative weights are pure noise, so their squares measure it. They show only its lower side, and
+  // too small a rate does more harm than too large a one.
   void count_losses() {
+    constexpr double kCaution = 8;
     Matrix outflow_variance(panel_.items, kWidth);
     const bool noisy =
         std::any_of(weights_.values.begin(), weights_.values.end(), [](double w) { return w < 0; });
@@ -76,7 +73,7 @@ class Walk {
       });
       if (!noisy) return;
       Block noise = weight;
-      for (double& value : noise.values) value = value < 0 ? value * value : 0;
+      for (double& value : noise.values) value = value < 0 ? kCaution * value * value : 0;
       for_each_standing(row, panel_.items, [&](Item item, double wins, double losses) {
         noise.add_to(outflow_variance[item], rate * rate * losses * losses);
         noise.add_to(inflow_variance_[item], rate * rate * wins * wins);
@@ -214,6 +211,10 @@ Matrix stationary_utilities(const LinearMap& balance, Matrix utilities, size_t s
 }
 
 }  // namespace
+
+double positive_part(double estimate, double variance) {
+  return (estimate + std::sqrt(estimate * estimate + 4 * variance)) / 2;
+}
 
 Mixture rank_centrality(const Comparisons& comparisons, double prior, const Effort& effort) {
   const Panel& panel = *comparisons.panel;

@@ -10,6 +10,9 @@ namespace mmnl {
 // keeps unbeaten items and separate islands finite.
 Mixture rank_centrality(const Comparisons& comparisons, double prior, const Effort& effort);
 
+// A rate that is positive in truth, from an estimate with this variance. The estimate may be negative.
+double positive_part(double estimate, double variance);
+
 // Everybody's rows as one component.
 Comparisons pooled(const Panel& panel);
 

@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/host.h"
 #include "spectral/independent_answers.h"
 #include "spectral/item_moments.h"
+#include "spectral/lanczos.h"
 #include "spectral/matrix_alt_min.h"
+#include "spectral/pair_moments.h"
 #include "spectral/rank_centrality.h"
 #include "spectral/tensor_ls.h"
 #include "spectral/tensor_power.h"
+#include "spectral/view_moments.h"
 #include "spectral/whitening.h"
 
 namespace mmnl {
@@ -21,15 +25,25 @@ constexpr Effort kBrief{.steps = 5, .restarts = 4, .tolerance = 0.1};
 constexpr Effort kBriefWalk{.steps = 2, .restarts = 0, .tolerance = 0.1};
 
 // A walk along a chain needs a step for each link, and a small panel can afford them.
-Effort thorough_walk(const Panel& panel) {
-  const size_t step_cost = panel.words.size() + 20 * panel.items + 1;
-  return {
-      .steps = std::clamp<size_t>(200'000'000 / step_cost, 100, 20'000), .restarts = 0, .tolerance = 1e-9};
+Mixture rank_thoroughly(const Comparisons& comparisons, double prior) {
+  report_progress("RankCentrality");
+  const size_t step_cost = comparisons.panel->words.size() + 20 * comparisons.panel->items + 1;
+  const size_t steps = std::clamp<size_t>(200'000'000 / step_cost, 100, 20'000);
+  return rank_centrality(comparisons, prior, {.steps = steps, .restarts = 0, .tolerance = 1e-9});
 }
 
 [[noreturn]] void refuse(size_t components, const std::string& cause, std::string_view way_out) {
   throw Error(Fault::unanswerable, concat("the moments cannot identify ", components, " components: ", cause),
               concat(way_out, ", or fit a summary with the default method => 'likelihood'."));
+}
+
+[[noreturn]] void refuse_few_answers(size_t components, std::string_view enough) {
+  refuse(components, concat("no respondent has three independent answers (", enough, ")"),
+         "Give each respondent's answers together, ask for 1 component");
+}
+
+[[noreturn]] void refuse_few_items(size_t components, size_t items) {
+  refuse(components, concat("too few items are compared (", items, ")"), "Ask for fewer components");
 }
 
 Components find_components(const Moments& moments, const Spectrum& second, const Effort& effort,
@@ -44,51 +58,71 @@ bool is_finite(const Comparisons& comparisons) {
   return std::isfinite(dot(comparisons.weights, comparisons.weights));
 }
 
-void require_clear_of_noise(const Moments& moments, const Spectrum& second) {
-  const size_t components = second.values.size();
-  const auto is_clear = [&](size_t rank) {
-    return second.values[rank - 1] > std::max(moments.noise(second.leading(rank)), 1e-9 * second.values[0]);
-  };
-  size_t clear = components;
-  while (clear > 0 && !is_clear(clear)) --clear;
-  if (clear == components) return;
+Spectrum clear_second_moments(const Moments& moments, size_t components, Random& random) {
+  report_progress("MatrixAltMin");
+  Spectrum second = matrix_alt_min(moments, components, kThorough, random);
+  if (second.values.size() == components) return second;
   refuse(components,
-         concat("the second moments have ", counted(clear, "direction"),
+         concat("the second moments have ", counted(second.values.size(), "direction"),
                 " clear of their noise, so there are fewer components, or too few respondents, or components "
                 "that are exact opposites"),
          "Ask for fewer components, add respondents");
 }
 
-Mixture fit_moments(const Moments& moments, size_t components, double prior, Random& random) {
-  report_progress("MatrixAltMin");
-  const Spectrum second = matrix_alt_min(moments, components, kThorough, random);
-  require_clear_of_noise(moments, second);
-  const Comparisons comparisons = moments.comparisons(find_components(moments, second, kThorough, random));
-  if (!is_finite(comparisons))
-    refuse(components, "the third moments do not separate them", "Add respondents");
-  report_progress("RankCentrality");
-  return rank_centrality(comparisons, prior, thorough_walk(*comparisons.panel));
+Mixture finish_fit(const Moments& moments, const Spectrum& second, double prior, Random& random) {
+  const Components components = find_components(moments, second, kThorough, random);
+  // The shares add up to 1 if these components explain the first moments.
+  constexpr double kLeastExplained = 0.25;
+  if (std::accumulate(components.shares.begin(), components.shares.end(), 0.0) < kLeastExplained) {
+    refuse(second.values.size(), "so few would account for under a quarter of the respondents",
+           "Ask for more components");
+  }
+  const Comparisons comparisons = moments.comparisons(components);
+  if (!is_finite(comparisons)) {
+    refuse(second.values.size(), "the third moments do not separate them", "Add respondents");
+  }
+  return rank_thoroughly(comparisons, prior);
+}
+
+Mixture fit_rows(const Panel& panel, size_t components, double prior, Random& random) {
+  const ItemMoments moments(panel);
+  if (!moments.has_triples()) refuse_few_answers(components, "three rows, or a full ranking of six items");
+  if (components >= panel.items) refuse_few_items(components, panel.items);
+  return finish_fit(moments, clear_second_moments(moments, components, random), prior, random);
+}
+
+Mixture fit_views(const Panel& panel, size_t components, double prior, Random& random) {
+  if (components >= panel.items / 3) refuse_few_items(components, panel.items);
+  const Views views(panel);
+  const ViewMoments moments(views);
+  if (!moments.has_triples()) refuse_few_answers(components, "two items from each third of the items");
+  return finish_fit(moments, moments.align(clear_second_moments(moments, components, random)), prior, random);
+}
+
+Mixture fit_pairs(const PairMoments& moments, size_t components, double prior, Random& random) {
+  if (!moments.has_triples())
+    refuse_few_answers(components, "three different pairs, or a ranking of six items");
+  if (components > moments.highest_rank()) refuse_few_items(components, moments.items());
+  return finish_fit(moments, clear_second_moments(moments, components, random), prior, random);
 }
 
 }  // namespace
 
-Mixture spectral_fit(const Panel& panel, size_t components, double prior, uint64_t seed) {
-  if (components == 1) return rank_centrality(pooled(panel), prior, thorough_walk(panel));
+Mixture spectral_fit(const MomentSums& sums, size_t components, double prior, uint64_t seed) {
+  const PairMoments moments(sums);
+  if (components == 1) return rank_thoroughly(moments.pooled(), prior);
   Random random = random_stream(seed, 0);
-  const AnswerCounts census = count_answers(panel);
-  if (census.by_rows + census.by_parts == 0) {
-    refuse(components,
-           "no respondent has three independent answers (three rows, or a full ranking of six items)",
-           "Name the respondents");
-  }
-  if (components >= panel.items) {
-    refuse(components, concat(counted(panel.items, "item"), " are too few"), "Ask for fewer components");
-  }
-  if (census.by_parts == 0) {
-    return fit_moments(ItemMoments(panel, ItemMoments::Use::estimate, random), components, prior, random);
-  }
-  const Panel parts = split_rankings(panel, random);
-  return fit_moments(ItemMoments(parts, ItemMoments::Use::estimate, random), components, prior, random);
+  return fit_pairs(moments, components, prior, random);
+}
+
+Mixture spectral_fit(const Panel& panel, size_t components, double prior, uint64_t seed) {
+  if (components == 1) return rank_thoroughly(pooled(panel), prior);
+  Random random = random_stream(seed, 0);
+  if (!rests_on_lone_rankings(panel)) return fit_rows(panel, components, prior, random);
+  if (panel.items > kMaxMomentItems) return fit_views(panel, components, prior, random);
+  MomentSums sums;
+  const double one = sum_rankings(panel, random, sums);
+  return fit_pairs(PairMoments(sums, one), components, prior, random);
 }
 
 std::optional<Mixture> spectral_start(const Panel& panel, size_t components, double prior, uint64_t seed) {
@@ -97,9 +131,10 @@ std::optional<Mixture> spectral_start(const Panel& panel, size_t components, dou
   // passes.
   if (components >= panel.items || panel.words.size() < 4 * panel.items * components) return std::nullopt;
   Random random = random_stream(seed, 0);
-  const ItemMoments moments(panel, ItemMoments::Use::start, random);
+  const ItemMoments moments(panel, ItemMoments::Use::start);
   if (!moments.has_triples()) return std::nullopt;
-  const Spectrum second = matrix_alt_min(moments, components, kBrief, random);
+  const Spectrum second = leading_eigenvectors([&](const Matrix& basis) { return moments.second(basis); },
+                                               panel.items, components, kBrief, random);
   if (!(second.values[0] > 0)) return std::nullopt;
   const Comparisons comparisons = moments.comparisons(find_components(moments, second, kBrief, random));
   if (!is_finite(comparisons)) return std::nullopt;

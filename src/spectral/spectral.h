@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/mixture.h"
+#include "moments/moment_sums.h"
 #include "summary/panel.h"
 
 namespace mmnl {
@@ -11,6 +12,7 @@ namespace mmnl {
 // Oh and Shah's estimate: MatrixAltMin, whitening, TensorLS, the tensor power method, then RankCentrality for
 // each component. Throws Fault::unanswerable for what the moments cannot identify.
 Mixture spectral_fit(const Panel& panel, size_t components, double prior, uint64_t seed);
+Mixture spectral_fit(const MomentSums& sums, size_t components, double prior, uint64_t seed);
 
 // The same phases run briefly, as a start for the likelihood. Nothing where they cannot give one.
 std::optional<Mixture> spectral_start(const Panel& panel, size_t components, double prior, uint64_t seed);

@@ -48,12 +48,12 @@ Weight scaled_weight(Weight weight, double factor, Weight total) {
 }
 
 MomentSums::MomentSums(std::pmr::memory_resource* memory)
-    : cells_{std::pmr::vector<Cell>(memory), std::pmr::vector<Cell>(memory), std::pmr::vector<Cell>(memory)} {
-}
+    : cells_{std::pmr::vector<MomentCell>(memory), std::pmr::vector<MomentCell>(memory),
+             std::pmr::vector<MomentCell>(memory)} {}
 
 void MomentSums::grow(size_t items) {
   if (items <= items_) return;
-  require_memory(static_cast<double>(choose(choose(items, 2), 3) * sizeof(Cell)), "mmnl_moments");
+  require_memory(static_cast<double>(choose(choose(items, 2), 3) * sizeof(MomentCell)), "mmnl_moments");
   for (size_t order = 1; order <= 3; ++order) {
     const size_t count = choose(choose(items, 2), order);
     cells_[order - 1].reserve(count);  // or resize might double it
@@ -62,7 +62,7 @@ void MomentSums::grow(size_t items) {
   items_ = items;
 }
 
-Cell& MomentSums::cell_of(std::span<size_t> pairs) {
+MomentCell& MomentSums::cell_of(std::span<size_t> pairs) {
   if (pairs.size() == 1) return cells_[0][pairs[0]];
   if (pairs[0] > pairs[1]) std::swap(pairs[0], pairs[1]);
   if (pairs.size() == 2) return cells_[1][choose(pairs[1], 2) + pairs[0]];
@@ -96,7 +96,7 @@ void MomentSums::add_pairs(std::span<const Item> pairs, double times) {
   const auto add_product = [&](size_t number, const auto& places) {
     double product = 1;
     for (const size_t place : places) product *= answers[place];
-    Cell& cell = cells_[places.size() - 1][number];
+    MomentCell& cell = cells_[places.size() - 1][number];
     cell.product += std::abs(product) == 1 ? static_cast<Weight>(product) * weight
                                            : multiplied(static_cast<Weight>(product * kWeightOfOne), times);
     cell.shown += weight;
@@ -120,14 +120,14 @@ void MomentSums::add(const MomentSums& other, std::span<const Item> numbers, dou
     }
   }
   const auto add_cell = [&](size_t number, auto pairs) {
-    const Cell& source = other.cells_[pairs.size() - 1][number];
+    const MomentCell& source = other.cells_[pairs.size() - 1][number];
     if (source.shown == 0) return;
     bool negated = false;
     for (size_t& pair : pairs) {
       negated ^= reversed[pair];
       pair = renumbered[pair];
     }
-    Cell& target = cell_of(pairs);
+    MomentCell& target = cell_of(pairs);
     target.product += multiplied(negated ? -source.product : source.product, times);
     target.shown += multiplied(source.shown, times);
   };

@@ -34,11 +34,11 @@ constexpr size_t pair_number(size_t low, size_t high) { return choose(high, 2) +
 
 // An answer x to the pair (low, high) is 1 if low won, and -1 if high won. A cell belongs to a set of one,
 // two or three pairs, and sums over the respondents who answered them all, independently.
-struct Cell {
+struct MomentCell {
   Weight product = 0;  // of the answers, times the respondent's weight
   Weight shown = 0;    // the weights alone
 
-  bool operator==(const Cell&) const = default;
+  bool operator==(const MomentCell&) const = default;
 };
 
 // Running sums of the first three moments in pair space.
@@ -53,7 +53,7 @@ class MomentSums {
   // The weight of the rankings of this many items.
   [[nodiscard]] Weight rankings_of(size_t length) const { return rankings_[length]; }
   // The cells for sets of `order` pairs.
-  [[nodiscard]] std::span<const Cell> cells(size_t order) const { return cells_[order - 1]; }
+  [[nodiscard]] std::span<const MomentCell> cells(size_t order) const { return cells_[order - 1]; }
 
   // Makes room for this many items in all, at most kMaxMomentItems.
   void grow(size_t items);
@@ -71,12 +71,12 @@ class MomentSums {
   friend class RankingSums;
 
   // The cell of these distinct pairs, in any order.
-  Cell& cell_of(std::span<size_t> pairs);
+  MomentCell& cell_of(std::span<size_t> pairs);
 
   size_t items_ = 0;
   Weight total_ = 0;
   std::array<Weight, kMaxMomentItems + 1> rankings_{};
-  std::array<std::pmr::vector<Cell>, 3> cells_;
+  std::array<std::pmr::vector<MomentCell>, 3> cells_;
 };
 
 }  // namespace mmnl

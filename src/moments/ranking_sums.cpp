@@ -194,7 +194,7 @@ void RankingSums::flush_order() {
       for (size_t pair = 0; pair < Order; ++pair) {
         pairs[pair] = pair_number(items[matchings[lane][2 * pair]], items[matchings[lane][2 * pair + 1]]);
       }
-      Cell& cell = sums_.cell_of(pairs);
+      MomentCell& cell = sums_.cell_of(pairs);
       cell.product += lane_at(lane);
       cell.shown += shown;
     }

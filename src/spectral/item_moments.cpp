@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/host.h"
+#include "spectral/columns.h"
 #include "spectral/independent_answers.h"
-#include "spectral/lanes.h"
 #include "spectral/pacer.h"
 #include "spectral/standings.h"
 #include "spectral/tensor_ls.h"

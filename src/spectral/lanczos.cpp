@@ -19,8 +19,8 @@ Matrix new_directions(const Matrix& basis, Matrix candidates) {
 
 }  // namespace
 
-Spectrum leading_eigenvectors(const LinearMap& map, size_t dimension, size_t rank, const Effort& effort,
-                              Random& random) {
+Spectrum leading_eigenvectors(const LinearMap& map, size_t dimension, size_t rank,
+                              const SpectralEffort& effort, Random& random) {
   constexpr double kWorkingCopies = 24;
   require_memory(kWorkingCopies * sizeof(double) * static_cast<double>(dimension * rank),
                  "finding the second moments' eigenvectors");

@@ -26,7 +26,7 @@ Spectrum spectrum_of(const Matrix& factor) {
 // Fits M2 = F F' to the seen entries, one column more at a time.
 class Completion {
  public:
-  Completion(const Moments& moments, const Effort& effort, Random& random)
+  Completion(const Moments& moments, const SpectralEffort& effort, Random& random)
       : moments_(moments), effort_(effort), random_(random), factor_(moments.dimension(), 0) {
     find_unexplained();
   }
@@ -70,7 +70,7 @@ class Completion {
       image.add(-1, moments_.covered_second(factor_, factor_, vectors));
       return image;
     };
-    Effort effort = effort_;
+    SpectralEffort effort = effort_;
     effort.tolerance = 0.01;
     unexplained_ = leading_eigenvectors(residual, moments_.dimension(), 1, effort, random_);
   }
@@ -111,7 +111,7 @@ class Completion {
   }
 
   const Moments& moments_;
-  const Effort& effort_;
+  const SpectralEffort& effort_;
   Random& random_;
   Matrix factor_;
   Spectrum unexplained_;
@@ -119,7 +119,7 @@ class Completion {
 
 }  // namespace
 
-Spectrum matrix_alt_min(const Moments& moments, size_t rank, const Effort& effort, Random& random) {
+Spectrum matrix_alt_min(const Moments& moments, size_t rank, const SpectralEffort& effort, Random& random) {
   if (moments.has_gaps()) {
     Completion completion(moments, effort, random);
     for (size_t found = 0; found < rank && last_is_clear(moments, completion.with_unexplained()); ++found) {

@@ -59,7 +59,7 @@ class Moments {
 };
 
 // How long the iterative phases go on.
-struct Effort {
+struct SpectralEffort {
   size_t steps;
   size_t restarts;
   double tolerance;

@@ -18,7 +18,7 @@ double sum_of(const std::vector<double>& values) {
 // Calls visit(k, l, cell) for the entries of M2 on both sides of the diagonal.
 template <class Visit>
 void for_each_couple(const MomentSums& sums, const Visit& visit) {
-  const Cell* cell = sums.cells(2).data();
+  const MomentCell* cell = sums.cells(2).data();
   for (size_t high = 0; high < sums.pairs(); ++high) {
     for (size_t low = 0; low < high; ++low, ++cell) {
       visit(low, high, *cell);
@@ -36,17 +36,17 @@ PairMoments::PairMoments(const MomentSums& sums, double one)
       second_(sums.pairs(), sums.pairs()),
       coverage_(second_) {
   const auto pairs = static_cast<double>(sums.pairs());
-  for_each_couple(sums,
-                  [&](size_t k, size_t /*l*/, Cell cell) { coupled_[k] += static_cast<double>(cell.shown); });
+  for_each_couple(
+      sums, [&](size_t k, size_t /*l*/, MomentCell cell) { coupled_[k] += static_cast<double>(cell.shown); });
   const double mean = std::max(sum_of(coupled_), 1.0) / pairs;
   for (const double coupled : coupled_) unscales_.push_back(1 / std::sqrt(coupled / mean + 0.01));
   second_shown_ = mean / pairs;
-  for_each_couple(sums, [&](size_t k, size_t l, Cell cell) {
+  for_each_couple(sums, [&](size_t k, size_t l, MomentCell cell) {
     const double unscale = unscales_[k] * unscales_[l];
     second_[k][l] = static_cast<double>(cell.product) * unscale / second_shown_;
     coverage_[k][l] = static_cast<double>(cell.shown) * unscale * unscale / second_shown_;
   });
-  for (const Cell cell : sums.cells(3)) third_shown_ += static_cast<double>(cell.shown);
+  for (const MomentCell cell : sums.cells(3)) third_shown_ += static_cast<double>(cell.shown);
   third_shown_ *= 6 / (pairs * pairs * pairs);
 
   outcomes_.items = sums.items();
@@ -69,7 +69,7 @@ size_t PairMoments::highest_rank() const {
 Matrix PairMoments::first() const {
   Matrix means(dimension(), 1);
   for (size_t k = 0; k < dimension(); ++k) {
-    const Cell cell = sums_.cells(1)[k];
+    const MomentCell cell = sums_.cells(1)[k];
     if (cell.shown > 0)
       *means[k] = static_cast<double>(cell.product) / static_cast<double>(cell.shown) / unscales_[k];
   }
@@ -98,7 +98,7 @@ Matrix PairMoments::project_third(Matrix basis, const Matrix* core) const {
   const Matrix across = transposed(basis);
   Matrix slabs(dimension(), rank * rank);
   const Matrix core_slabs = core != nullptr ? product(basis, transposed(*core)) : Matrix();
-  const Cell* cell = sums_.cells(3).data();
+  const MomentCell* cell = sums_.cells(3).data();
   for (size_t c = 2; c < dimension(); ++c) {
     const Matrix before = across.slice(0, c);
     const Matrix rows = transposed(before);
@@ -144,7 +144,7 @@ double PairMoments::noise(const Spectrum& spectrum) const {
   }
   double image_variance = 0;
   double value_variance = 0;
-  for_each_couple(sums_, [&](size_t k, size_t l, Cell /*cell*/) {
+  for_each_couple(sums_, [&](size_t k, size_t l, MomentCell /*cell*/) {
     const double left = std::pow(spectrum.vectors[k][last], 2);
     const double right = std::pow(spectrum.vectors[l][last], 2);
     const double variance = coverage_[k][l] * variances[k] * variances[l] * one_ / second_shown_;
@@ -160,7 +160,7 @@ Comparisons PairMoments::comparisons(const Components& components) const {
   Matrix means = components.means;
   means.scale_rows(unscales_);
   double answers = 0;
-  for (const Cell cell : sums_.cells(1)) answers += static_cast<double>(cell.shown);
+  for (const MomentCell cell : sums_.cells(1)) answers += static_cast<double>(cell.shown);
   std::vector<double> shown = coupled_;
   const double factor = answers / sum_of(coupled_) / sum_of(components.shares);
   for (double& amount : shown) amount *= factor;
@@ -177,7 +177,7 @@ Comparisons PairMoments::pooled() const {
   Matrix means = first();
   means.scale_rows(unscales_);
   std::vector<double> shown;
-  for (const Cell cell : sums_.cells(1)) shown.push_back(static_cast<double>(cell.shown));
+  for (const MomentCell cell : sums_.cells(1)) shown.push_back(static_cast<double>(cell.shown));
   return to_comparisons(means, {0}, shown, {1});
 }
 

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "base/host.h"
-#include "spectral/lanes.h"
+#include "spectral/columns.h"
 #include "spectral/pacer.h"
 #include "spectral/standings.h"
 
@@ -216,7 +216,7 @@ double positive_part(double estimate, double variance) {
   return (estimate + std::sqrt(estimate * estimate + 4 * variance)) / 2;
 }
 
-Mixture rank_centrality(const Comparisons& comparisons, double prior, const Effort& effort) {
+Mixture rank_centrality(const Comparisons& comparisons, double prior, const SpectralEffort& effort) {
   const Panel& panel = *comparisons.panel;
   const size_t components = comparisons.weights.columns;
   constexpr size_t kWorkingCopies = 28;

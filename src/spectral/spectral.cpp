@@ -20,9 +20,9 @@
 namespace mmnl {
 namespace {
 
-constexpr Effort kThorough{.steps = 200, .restarts = 24, .tolerance = 1e-4};
-constexpr Effort kBrief{.steps = 5, .restarts = 4, .tolerance = 0.1};
-constexpr Effort kBriefWalk{.steps = 2, .restarts = 0, .tolerance = 0.1};
+constexpr SpectralEffort kThorough{.steps = 200, .restarts = 24, .tolerance = 1e-4};
+constexpr SpectralEffort kBrief{.steps = 5, .restarts = 4, .tolerance = 0.1};
+constexpr SpectralEffort kBriefWalk{.steps = 2, .restarts = 0, .tolerance = 0.1};
 
 // A walk along a chain needs a step for each link, and a small panel can afford them.
 Mixture rank_thoroughly(const Comparisons& comparisons, double prior) {
@@ -46,7 +46,7 @@ Mixture rank_thoroughly(const Comparisons& comparisons, double prior) {
   refuse(components, concat("too few items are compared (", items, ")"), "Ask for fewer components");
 }
 
-Components find_components(const Moments& moments, const Spectrum& second, const Effort& effort,
+Components find_components(const Moments& moments, const Spectrum& second, const SpectralEffort& effort,
                            Random& random) {
   const Whitening whitening(second);
   report_progress("TensorLS");

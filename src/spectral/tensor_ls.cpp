@@ -2,7 +2,7 @@
 
 namespace mmnl {
 
-Matrix tensor_ls(const Moments& moments, const Matrix& basis, const Effort& effort) {
+Matrix tensor_ls(const Moments& moments, const Matrix& basis, const SpectralEffort& effort) {
   // The normal equations have r^6 coefficients, so they are applied and never formed.
   const Matrix seen = moments.third(basis);
   return solve_positive([&](const Matrix& core) { return moments.covered_third(core, basis); }, seen, seen,

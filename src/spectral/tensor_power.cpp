@@ -49,7 +49,7 @@ Matrix nearest_orthogonal(const Matrix& square) {
 }
 
 // Repeats vectors = tidy(tensor[I, v, v]) until they stand still.
-Spectrum iterate(const Matrix& tensor, Matrix vectors, const LinearMap& tidy, const Effort& effort) {
+Spectrum iterate(const Matrix& tensor, Matrix vectors, const LinearMap& tidy, const SpectralEffort& effort) {
   constexpr size_t kMaxSteps = 40;  // convergence is quadratic, where there is anything to find
   for (size_t step = 0; step < std::min(effort.steps, kMaxSteps); ++step) {
     Matrix change = vectors;
@@ -62,7 +62,7 @@ Spectrum iterate(const Matrix& tensor, Matrix vectors, const LinearMap& tidy, co
 
 }  // namespace
 
-Spectrum tensor_power(const Matrix& tensor, const Effort& effort, Random& random) {
+Spectrum tensor_power(const Matrix& tensor, const SpectralEffort& effort, Random& random) {
   const size_t rank = tensor.columns;
   Matrix vectors(rank, rank);
   Matrix rest = tensor;

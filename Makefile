@@ -78,9 +78,14 @@ $(BUILD)/unit-tests: $(UNIT_OBJS) $(SUPPORT_OBJS) $(CORE_OBJS)
 	$(CXX) $(OPTIMIZE) $^ -lgtest_main -lgtest -pthread -o $@
 
 # The long statistical runs: one program for each file in test/studies.
+define compile_program
+@mkdir -p $(@D)
+$(CXX) $(MMNL_CXXFLAGS) -Itest -MMD -MP $(filter %.cpp %.o,$^) -o $@
+endef
 $(BUILD)/studies/%: test/studies/%.cpp $(SUPPORT_OBJS) $(CORE_OBJS)
-	@mkdir -p $(@D)
-	$(CXX) $(MMNL_CXXFLAGS) -Itest -MMD -MP $(filter %.cpp %.o,$^) -o $@
+	$(compile_program)
+$(BUILD)/bench/%: bench/%.cpp $(SUPPORT_OBJS) $(CORE_OBJS)
+	$(compile_program)
 
 bench: all
 	bench/run
@@ -91,4 +96,4 @@ print-flags:
 
 .PHONY: bench print-flags FORCE
 
--include $(patsubst %.o,%.d,$(OBJS) $(UNIT_OBJS) $(SUPPORT_OBJS)) $(wildcard $(BUILD)/studies/*.d)
+-include $(patsubst %.o,%.d,$(OBJS) $(UNIT_OBJS) $(SUPPORT_OBJS)) $(wildcard $(BUILD)/studies/*.d $(BUILD)/bench/*.d)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <sstream>
 #include <stdexcept>
@@ -55,11 +57,12 @@ std::string concat(const Parts&... parts) {
   return text.str();
 }
 
-// A number as PostgreSQL spells it.
+// A number as PostgreSQL spells it, with every digit that tells it from its neighbours.
 inline std::string number_text(double value) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
-  return concat(value);
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), value, std::chars_format::general).ptr};
 }
 
 // An id as messages show it.

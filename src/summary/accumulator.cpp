@@ -64,7 +64,7 @@ void Accumulator::set_survey_weight(Code respondent, double weight) {
     throw Error(
         Fault::invalid_value,
         concat("respondent ", quoted_id(respondents.text(respondent)), " has conflicting survey weights ",
-               std::min(known, weight), " and ", std::max(known, weight)),
+               number_text(std::min(known, weight)), " and ", number_text(std::max(known, weight))),
         "Merge the summaries first, then apply mmnl_survey_weights to the result.");
   }
   known = weight;

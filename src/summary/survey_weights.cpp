@@ -27,7 +27,7 @@ std::vector<double> list_once(const Names& respondents, std::span<const double> 
     if (distinct[number] != weight) {
       throw Error(Fault::invalid_value,
                   concat("respondent ", quoted_id(respondents[place]), " has conflicting survey weights ",
-                         distinct[number], " and ", weight),
+                         number_text(distinct[number]), " and ", number_text(weight)),
                   "Give each respondent one weight.");
     }
   }

@@ -5,6 +5,7 @@
 #include "base/host.h"
 #include "summary/accumulator.h"
 #include "summary/row_builder.h"
+#include "summary/survey_weights.h"
 
 namespace mmnl {
 namespace {
@@ -84,7 +85,10 @@ Summary resolve_ratings(Summary summary) {
       resolved.tally.skipped_nothing_to_compare += ratings.rows();
     }
   }
-  return resolved.finish();
+  Summary result = resolved.finish();
+  // Respondents whose ratings order nothing have left, and taken their share of the survey weights with them.
+  if (result.panel.named < panel.named) scale_survey_weights(result.panel);
+  return result;
 }
 
 }  // namespace mmnl

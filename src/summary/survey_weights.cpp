@@ -36,6 +36,17 @@ std::vector<double> list_once(const Names& respondents, std::span<const double> 
 
 }  // namespace
 
+bool scale_survey_weights(Panel& panel) {
+  const std::span<double> weights(panel.weights.data(), panel.named);
+  const double largest = weights.empty() ? 0 : *std::max_element(weights.begin(), weights.end());
+  if (largest == 0) return false;
+  // Dividing by the largest first makes the bits the same at any scale, and the sum finite.
+  for (double& weight : weights) weight /= largest;
+  const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(panel.named);
+  for (double& weight : weights) weight /= mean;
+  return true;
+}
+
 void apply_survey_weights(Summary& summary, const Names& respondents, std::span<const double> weights) {
   Panel& panel = summary.panel;
   if (panel.named < panel.persons()) {
@@ -55,17 +66,9 @@ void apply_survey_weights(Summary& summary, const Names& respondents, std::span<
     }
     panel.weights[person] = distinct[number];
   }
-  if (panel.named == 0) return;
-
-  const double largest = *std::max_element(panel.weights.begin(), panel.weights.end());
-  if (largest == 0) {
+  if (panel.named > 0 && !scale_survey_weights(panel)) {
     throw Error(Fault::invalid_value, "every survey weight is 0", "Give some respondent a positive weight.");
   }
-  // Dividing by the largest first makes the bits the same at any scale, and the sum finite.
-  for (double& weight : panel.weights) weight /= largest;
-  const double mean =
-      std::accumulate(panel.weights.begin(), panel.weights.end(), 0.0) / static_cast<double>(panel.named);
-  for (double& weight : panel.weights) weight /= mean;
 }
 
 }  // namespace mmnl

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.h"
+#include "base/host.h"
+#include "base/threads.h"
+#include "base/vectorised.h"
+
+namespace mmnl::test {
+
+// Sets the threads, and undoes that and any other change to host() at the end of its scope.
+class ScopedHost {
+ public:
+  explicit ScopedHost(size_t threads = 1) {
+    threads_ = threads;
+    host().max_threads = [] { return threads_; };
+  }
+  ~ScopedHost() {
+    stop_threads();
+    host() = Host();
+  }
+  ScopedHost(const ScopedHost&) = delete;
+  ScopedHost& operator=(const ScopedHost&) = delete;
+
+ private:
+  static inline size_t threads_ = 1;
+};
+
+// Runs the work on each instruction set that this processor has.
+template <class Work>
+void on_each_instruction_set(const Work& work) {
+  work();
+#ifdef __x86_64__
+  if (!std::exchange(use_avx2, false)) return;
+  work();
+  use_avx2 = true;
+#endif
+}
+
+// The fault of the Error that the work throws, if it throws one.
+template <class Work>
+std::optional<Fault> fault_of(const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error.fault();
+  }
+  return std::nullopt;
+}
+
+}  // namespace mmnl::test

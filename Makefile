@@ -22,6 +22,8 @@ SQL_PARTS := src/postgres/types.sql $(filter-out %/types.sql,$(sort $(wildcard s
 
 MODULE_big = mmnl
 OBJS = $(CORE_OBJS) $(BINDING_OBJS)
+UPGRADES ?= $(wildcard upgrades/mmnl--*--*.sql)
+DATA = $(UPGRADES)
 DATA_built = $(BUILD)/mmnl--$(MMNL_VERSION).sql
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=mmnl --encoding=UTF8 --no-locale
@@ -87,6 +89,26 @@ $(BUILD)/studies/%: test/studies/%.cpp $(SUPPORT_OBJS) $(CORE_OBJS)
 $(BUILD)/bench/%: bench/%.cpp $(SUPPORT_OBJS) $(CORE_OBJS)
 	$(compile_program)
 
+# For scripts/fuzz, which chooses the compiler and its flags.
+FUZZ_OBJS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard test/fuzz/*.cpp))
+$(FUZZ_OBJS): MMNL_CXXFLAGS += -Itest
+$(BUILD)/%_fuzzer: $(BUILD)/test/fuzz/%_fuzzer.o $(BUILD)/test/fuzz/harness.o $(CORE_OBJS)
+	$(CXX) $(OPTIMIZE) -fsanitize=fuzzer $^ -pthread -o $@
+
+# The last commit, as PGXN takes it.
+RELEASE = mmnl-$(MMNL_VERSION)
+dist:
+	grep --quiet '^  "version": "$(MMNL_VERSION)"' META.json
+	grep --quiet --fixed-strings 'mmnl ($(MMNL_VERSION))' debian/changelog
+	@mkdir -p $(BUILD)
+	git archive --prefix $(RELEASE)/ --output $(BUILD)/$(RELEASE).zip HEAD
+
+# A package of that archive for each PostgreSQL version that the distribution supports.
+deb: dist
+	rm -rf $(BUILD)/deb
+	unzip -q $(BUILD)/$(RELEASE).zip -d $(BUILD)/deb
+	cd $(BUILD)/deb/$(RELEASE) && pg_buildext updatecontrol && dpkg-buildpackage --build=binary --no-sign
+
 bench: all
 	bench/run
 
@@ -94,6 +116,7 @@ bench: all
 print-flags:
 	@echo $(MMNL_CXXFLAGS) $(BINDING_CXXFLAGS) -Itest
 
-.PHONY: bench print-flags FORCE
+.PHONY: dist deb bench print-flags FORCE
 
--include $(patsubst %.o,%.d,$(OBJS) $(UNIT_OBJS) $(SUPPORT_OBJS)) $(wildcard $(BUILD)/studies/*.d $(BUILD)/bench/*.d)
+-include $(patsubst %.o,%.d,$(OBJS) $(UNIT_OBJS) $(SUPPORT_OBJS) $(FUZZ_OBJS))
+-include $(wildcard $(BUILD)/studies/*.d $(BUILD)/bench/*.d)

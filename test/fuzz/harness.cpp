@@ -1,0 +1,203 @@
+#include "fuzz/harness.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/host.h"
+#include "likelihood/panel_likelihood.h"
+#include "model/fit.h"
+#include "model/model_format.h"
+#include "model/model_json.h"
+#include "model/simulator.h"
+#include "plot/plot.h"
+#include "predict/recommend.h"
+#include "summary/accumulator.h"
+#include "summary/census.h"
+#include "summary/ratings.h"
+#include "summary/summary_format.h"
+#include "summary/survey_weights.h"
+#include "summary/wins.h"
+#include "uncertainty/intervals.h"
+
+namespace mmnl::fuzz {
+namespace {
+
+constexpr size_t kPollsPerStep = 300;
+constexpr size_t kMemoryAllowed = size_t{64} << 20;
+
+struct Cancelled : std::exception {};
+size_t polls_left = 0;
+
+bool is_probability(double value) { return value >= 0 && value <= 1; }
+
+// What the extension writes, it must be able to restore from a dump.
+template <class Value, class Write, class Verify>
+void insist_on_round_trip(const Value& value, const Write& write, const Verify& verify) {
+  const std::string bytes = written([&](const Allocate& allocate) { write(value, allocate); });
+  try {
+    insist(verify(bytes) == value, "a value reads back as it was written");
+  } catch (const Error& error) {
+    insist(error.fault() == Fault::memory, error.what());
+  }
+}
+
+void use_together(const Model& model, const Summary& summary) {
+  attempt([&] {
+    insist(!std::isnan(log_likelihood(summary.panel, mixture_for(model, summary))),
+           "a likelihood is a number");
+  });
+  attempt([&] {
+    const Buffer<double> memberships = Predictor(model).memberships(summary);
+    insist(std::all_of(memberships.begin(), memberships.end(), is_probability),
+           "memberships are probabilities");
+  });
+  attempt([&] { find_intervals(model, summary, 0.95); });
+}
+
+std::optional<Model> try_fit(const Summary& summary, const FitOptions& options) {
+  std::optional<Model> model;
+  attempt([&] { model = fit_model(summary, options).model; });
+  if (model) attempt([&] { insist_on_round_trip(*model, write_model, verify_stored_model); });
+  return model;
+}
+
+// A model of two opposed tastes over the items, for when a fit is cancelled or refuses.
+Model opposed_model(const Names& items) {
+  Model model{items, Mixture(items.size(), 2), std::vector<uint32_t>(items.size()), {}, {}};
+  model.mixture.shares = {0.75, 0.25};
+  for (size_t item = 0; item + 1 < items.size(); item += 2) {
+    model.mixture.utility(item, 0) = model.mixture.utility(item + 1, 1) = 1;
+    model.mixture.utility(item, 1) = model.mixture.utility(item + 1, 0) = -1;
+  }
+  return model;
+}
+
+// Six respondents' rankings of the model's first items and of one that it has not seen.
+Summary answers_about(const Model& model) {
+  Accumulator accumulator;
+  std::vector<Word> row{0, accumulator.items.code_of("a stranger")};
+  for (size_t item = 0; item < std::min<size_t>(4, model.items.size()); ++item) {
+    if (model.items[item] != "a stranger") row.push_back(accumulator.items.code_of(model.items[item]));
+  }
+  for (size_t person = 0; person < 6; ++person) {
+    row[0] =
+        Row::make_header(person % 3 == 0 || row.size() == 2 ? Form::ballot : Form::ranking, row.size() - 1);
+    accumulator.add(accumulator.respondents.code_of(std::to_string(person)), Row(row.data()), 1);
+    ++accumulator.tally.used;
+    std::rotate(row.begin() + 1, row.begin() + 2, row.end());
+  }
+  return accumulator.finish();
+}
+
+void ask(const Model& model) {
+  const Predictor predictor(model);
+  const Membership everyone = predictor.population();
+  const std::vector<Item> shown{0, Predictor::kUnseen, static_cast<Item>(model.items.size() - 1)};
+  for (const double score : scores_of(model.mixture))
+    insist(is_probability(score), "a score is a probability");
+  for (const double pick : predictor.picks(shown, everyone)) insist(is_probability(pick), "so is a pick");
+  insist(is_probability(predictor.beats(shown[0], shown[2], everyone)), "so is a win");
+  insist(!recommend(predictor, 3, everyone, std::vector<bool>(model.items.size())).empty(),
+         "some item is best");
+  ranking_of(model.mixture, 0);
+  insist(!std::isnan(model.bic().value_or(0)), "the BIC is a number");
+}
+
+}  // namespace
+
+void attempt(const std::function<void()>& step) {
+  host().max_memory = [] { return kMemoryAllowed; };
+  host().check_interrupts = [] {
+    if (polls_left == 0) throw Cancelled();
+    --polls_left;
+  };
+  polls_left = kPollsPerStep;
+  try {
+    step();
+  } catch (const Error&) {
+  } catch (const Cancelled&) {
+  }
+}
+
+void insist(bool condition, const char* claim) {
+  if (condition) return;
+  std::fprintf(stderr, "broken: %s\n", claim);
+  std::abort();
+}
+
+std::string written(const std::function<void(const Allocate&)>& write) {
+  std::string bytes;
+  write([&](size_t size) {
+    bytes.resize(size);
+    return bytes.data();
+  });
+  return bytes;
+}
+
+std::string resealed(Bytes value) {
+  if (value.size() < kEnvelopeBytes) return {value.begin(), value.end()};
+  ByteReader in(value, "value");
+  const Format claimed{"value", in.get<std::array<char, 4>>(), in.get<uint32_t>()};
+  const Bytes body = value.subspan(kEnvelopeBytes);
+  return written([&](const Allocate& allocate) {
+    seal(
+        claimed, [&](ByteWriter& out) { out.put_bytes(body.data(), body.size()); }, allocate);
+  });
+}
+
+void use_summary(const Summary& stored) {
+  attempt([&] {
+    Accumulator accumulator;
+    accumulator.merge(stored, 1);
+    accumulator.merge(stored, 0.5);
+    insist_on_round_trip(accumulator.finish(), write_summary, verify_summary);
+  });
+  attempt([&] {
+    Summary weighted = stored;
+    apply_survey_weights(weighted, stored.respondents, std::vector<double>(stored.respondents.size(), 2));
+    insist_on_round_trip(weighted, write_summary, verify_summary);
+  });
+  std::optional<Summary> summary;
+  attempt([&] { summary = resolve_ratings(stored); });
+  if (!summary) return;
+  attempt([&] { count_wins(summary->panel); });
+  attempt([&] { find_islands(summary->panel); });
+  // A field that no fit reads chooses the options, so that the fuzzer can vary them.
+  const uint64_t choice = stored.tally.skipped_null;
+  FitOptions options;
+  options.components = choice % 4;
+  options.method = (choice & 4) != 0 ? Method::spectral : Method::likelihood;
+  options.prior = (choice & 8) != 0 ? checked_prior(0) : kDefaultPrior;
+  const std::optional<Model> model = try_fit(*summary, options);
+  if (!summary->items.empty()) use_together(model ? *model : opposed_model(summary->items), *summary);
+}
+
+void use_model(const Model& model) {
+  attempt([&] { insist_on_round_trip(model, write_model, verify_stored_model); });
+  attempt([&] {
+    const std::string json = model_to_json(model);
+    try {
+      insist(model_from_json(json) == model, "a model's text reads back as the same model");
+    } catch (const Error& error) {
+      insist(error.fault() == Fault::memory, error.what());
+    }
+  });
+  attempt([&] { ask(model); });
+  attempt([&] { plot_model(model, {}); });
+  attempt([&] {
+    Simulator simulator(model.mixture, 2, 0);
+    simulator.draw_ranking(simulator.draw_component());
+  });
+  std::optional<Summary> summary;
+  attempt([&] { summary = answers_about(model); });
+  if (!summary) return;
+  use_together(model, *summary);
+  FitOptions options;
+  options.components = 2;
+  options.previous = model;
+  try_fit(*summary, options);
+}
+
+}  // namespace mmnl::fuzz

@@ -27,6 +27,12 @@ class IdReader {
   // kNullCode stands for a NULL entry.
   void codes(const ArrayEntries& ids, IdTable& table, std::vector<Code>& result) const;
 
+  // For IdKind::integer.
+  [[nodiscard]] int64_t integer(Datum id) const {
+    if (spelling_ == Spelling::int8) return DatumGetInt64(id);
+    return spelling_ == Spelling::int4 ? DatumGetInt32(id) : DatumGetInt16(id);
+  }
+
   // The id's ::text, in UTF-8.
   [[nodiscard]] std::string text(Datum id) const;
 

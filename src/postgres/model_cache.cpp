@@ -29,7 +29,8 @@ class PredictorCache {
  public:
   std::shared_ptr<const Predictor> find(const Digest& digest) {
     if (entries_.empty()) return nullptr;
-    if (entries_.front().digest != digest) {
+    const Digest& latest = entries_.front().digest;
+    if (latest[0] != digest[0] || latest[1] != digest[1]) {  // != on the arrays would call memcmp
       const auto found = places_.find(digest);
       if (found == places_.end()) return nullptr;
       entries_.splice(entries_.begin(), entries_, found->second);

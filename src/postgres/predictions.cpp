@@ -34,6 +34,14 @@ class Asker {
   [[nodiscard]] const Predictor& predictor() const { return *predictor_; }
   [[nodiscard]] Membership membership() const { return membership_; }
 
+  // The items of one or two ids.
+  template <class... Datums>
+  [[nodiscard]] auto find(const IdReader& reader, Datums... ids) const {
+    const ItemIndex& index = predictor_->index();
+    return reader.kind() == IdKind::integer ? index.find(reader.integer(ids)...)
+                                            : index.find(reader.text(ids)...);
+  }
+
  private:
   std::shared_ptr<const Predictor> predictor_;
   Membership membership_;
@@ -71,16 +79,14 @@ MMNL_FUNCTION(mmnl_memberships) {
 MMNL_FUNCTION(mmnl_score) {
   if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) PG_RETURN_NULL();
   const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[2]);
-  const Item item = asker.predictor().find(item_reader(fcinfo, 1).text(PG_GETARG_DATUM(1)));
+  const Item item = asker.find(item_reader(fcinfo, 1), PG_GETARG_DATUM(1));
   return Float8GetDatum(asker.predictor().score(item, asker.membership()));
 }
 
 MMNL_FUNCTION(mmnl_probability) {
   if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2)) PG_RETURN_NULL();
   const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[3]);
-  const IdReader& reader = item_reader(fcinfo, 1);
-  const Item a = asker.predictor().find(reader.text(PG_GETARG_DATUM(1)));
-  const Item b = asker.predictor().find(reader.text(PG_GETARG_DATUM(2)));
+  const auto [a, b] = asker.find(item_reader(fcinfo, 1), PG_GETARG_DATUM(1), PG_GETARG_DATUM(2));
   return Float8GetDatum(asker.predictor().beats(a, b, asker.membership()));
 }
 
@@ -101,7 +107,7 @@ MMNL_FUNCTION(mmnl_predict) {
     const std::string text = reader.text(id);
     if (distinct.intern(text) < ids.size()) return;
     ids.push_back(id);
-    shown.push_back(asker.predictor().find(text));
+    shown.push_back(asker.predictor().index().find(text));
   });
   const std::vector<double> probabilities = asker.predictor().picks(shown, asker.membership());
   for (size_t place = 0; place < ids.size(); ++place) result.add(Ready{ids[place]}, probabilities[place]);
@@ -123,8 +129,8 @@ MMNL_FUNCTION(mmnl_recommend) {
     const IdReader& reader = item_reader(fcinfo, 3);
     reader.for_each(ArrayEntries(PG_GETARG_DATUM(3), "exclude"), [&](size_t index, Datum id) {
       poll_at(index);
-      const Item item = predictor.find(reader.text(id));
-      if (item != Predictor::kUnseen) excluded[item] = true;
+      const Item item = asker.find(reader, id);
+      if (item != kUnseenItem) excluded[item] = true;
     });
   }
   for (const auto [item, rank] : recommend(predictor, count, asker.membership(), excluded))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "base/host.h"
 #include "base/limits.h"
@@ -12,13 +13,18 @@
 namespace mmnl {
 namespace {
 
+// Throws if they are too many.
 size_t predictor_bytes(const Model& model) {
   constexpr size_t kFixedBytes = 1024;
-  constexpr size_t kBytesPerItem = 96;  // its figures in the model, and its place in the index
+  // Utilities, appearances and island; then scores, whose tables are rounded up by less than their size.
+  const size_t components = model.mixture.components();
+  const size_t figures = (components + 2 + 2 * (components + 1)) * sizeof(double);
   ByteWriter ids;
   model.items.write(ids);
-  return kFixedBytes + 2 * ids.size() +
-         model.items.size() * (kBytesPerItem + 2 * model.mixture.components() * sizeof(double));
+  const size_t bytes =
+      kFixedBytes + ids.size() + model.items.size() * (figures + ItemIndex::kMostBytesPerItem);
+  require_memory(static_cast<double>(bytes), "indexing the model");
+  return bytes;
 }
 
 // As mixture_for, but at a cost that follows the summary, unless its ballots outrank every item of the model.
@@ -31,7 +37,7 @@ Mixture looked_up_mixture(const Predictor& predictor, const Summary& summary) {
   mixture.shares = predictor.model().mixture.shares;
   for (size_t item = 0; item < summary.items.size(); ++item) {
     poll_at(item);
-    std::copy_n(predictor.utilities_of(predictor.find(summary.items[item])), components,
+    std::copy_n(predictor.utilities_of(predictor.index().find(summary.items[item])), components,
                 &mixture.utility(item, 0));
   }
   return mixture;
@@ -39,26 +45,38 @@ Mixture looked_up_mixture(const Predictor& predictor, const Summary& summary) {
 
 }  // namespace
 
-Predictor::Predictor(Model model) : model_(std::move(model)), bytes_(predictor_bytes(model_)) {
-  require_memory(static_cast<double>(bytes_), "indexing the model");
-  for (size_t item = 0; item < model_.items.size(); ++item) {
+Predictor::Predictor(Model model)
+    : model_(std::move(model)), bytes_(predictor_bytes(model_)), index_(model_.items) {
+  const std::vector<double> scores = scores_of(model_.mixture);
+  scores_.reserve(scores.size());
+  population_scores_.resize(model_.items.size());
+  for (Item item = 0; item < model_.items.size(); ++item) {
     poll_at(item);
-    numbers_.intern(model_.items[item]);
+    for (size_t cell = item * components(); cell < (item + 1) * components(); ++cell) {
+      scores_.push_back(scores[cell]);
+      has_faint_scores_ |= scores[cell] < std::numeric_limits<double>::min();
+    }
+    population_scores_[item] = mean_over_components(scores_of_item(item), population());
   }
-  scores_ = scores_of(model_.mixture);
 }
 
 const double* Predictor::utilities_of(Item item) const {
   static constexpr std::array<double, kMaxComponents> kZeros{};
-  return item == kUnseen ? kZeros.data() : &model_.mixture.utilities[item * components()];
+  return item == kUnseenItem ? kZeros.data() : &model_.mixture.utilities[item * components()];
 }
 
 double Predictor::beats(Item a, Item b, Membership membership) const {
-  const double* of_a = utilities_of(a);
-  const double* of_b = utilities_of(b);
-  double sum = 0;
-  for (size_t k = 0; k < membership.size(); ++k) sum += membership[k] / (1 + std::exp(of_b[k] - of_a[k]));
-  return std::min(sum, 1.0);
+  std::array<double, kMaxComponents> chances;  // NOLINT(*-member-init)
+  if (a == kUnseenItem || b == kUnseenItem || has_faint_scores_) {
+    const double* of_a = utilities_of(a);
+    const double* of_b = utilities_of(b);
+    for (size_t k = 0; k < membership.size(); ++k) chances[k] = 1 / (1 + std::exp(of_b[k] - of_a[k]));
+  } else {
+    const double* of_a = scores_of_item(a);
+    const double* of_b = scores_of_item(b);
+    for (size_t k = 0; k < membership.size(); ++k) chances[k] = of_a[k] / (of_a[k] + of_b[k]);
+  }
+  return mean_over_components(chances.data(), membership);
 }
 
 std::vector<double> Predictor::picks(std::span<const Item> shown, Membership membership) const {

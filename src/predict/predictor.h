@@ -1,11 +1,10 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
-#include "base/interner.h"
 #include "model/model.h"
+#include "predict/item_index.h"
 #include "predict/membership.h"
 
 namespace mmnl {
@@ -13,24 +12,24 @@ namespace mmnl {
 // A model made ready for many small questions: each costs a lookup and a step per component.
 class Predictor {
  public:
-  // An item that the model has not seen. It has utility 0 and score 0.
-  static constexpr Item kUnseen = Interner::kAbsent;
-
   explicit Predictor(Model model);
 
   [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] const ItemIndex& index() const { return index_; }
   [[nodiscard]] size_t components() const { return model_.mixture.components(); }
+  // The membership of somebody unknown.
   [[nodiscard]] Membership population() const { return model_.mixture.shares; }
   // An upper bound on the memory that it holds.
   [[nodiscard]] size_t bytes() const { return bytes_; }
 
-  [[nodiscard]] Item find(std::string_view id) const { return numbers_.find(id); }
-
   // The item's utility in each component.
   [[nodiscard]] const double* utilities_of(Item item) const;
 
+  [[nodiscard]] double population_score(Item item) const { return population_scores_[item]; }
   [[nodiscard]] double score(Item item, Membership membership) const {
-    return item == kUnseen ? 0 : mean_over_components(&scores_[item * membership.size()], membership);
+    if (item == kUnseenItem) return 0;
+    if (membership.data() == population().data()) return population_score(item);
+    return mean_over_components(scores_of_item(item), membership);
   }
 
   // The probability that `a` is picked over `b`.
@@ -43,10 +42,14 @@ class Predictor {
   [[nodiscard]] Buffer<double> memberships(const Summary& summary) const;
 
  private:
+  [[nodiscard]] const double* scores_of_item(Item item) const { return &scores_[item * components()]; }
+
   Model model_;
   size_t bytes_;
-  Interner numbers_;
-  std::vector<double> scores_;
+  ItemIndex index_;
+  LookupTable<double> scores_{lookup_memory()};
+  LookupTable<double> population_scores_{lookup_memory()};
+  bool has_faint_scores_ = false;  // too near 0 for their ratios to be exact
 };
 
 }  // namespace mmnl

@@ -1,6 +1,7 @@
 -- Memberships against Bayes' rule in plain SQL over mmnl_scores.
 CREATE SCHEMA memberships;
 SET search_path = memberships, public;
+SET jit = off;
 
 CREATE TABLE taste AS
 SELECT '{"items": [1, 2, 3, 4, 5, 6], "shares": [0.5, 0.3, 0.2],

@@ -1,6 +1,7 @@
 -- However a model arrives, a call sees that model and no other.
 CREATE SCHEMA model_cache;
 SET search_path = model_cache, public;
+SET jit = off;
 
 -- Item 1 scores `mark` times as much as any other. With 300 items, a model is stored out of line.
 CREATE FUNCTION marked(mark int, items int) RETURNS mmnl_model LANGUAGE sql STRICT AS $$

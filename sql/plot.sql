@@ -1,6 +1,7 @@
 -- The picture is read back as XML, so every query also checks that it is well formed.
 CREATE SCHEMA plot;
 SET search_path = plot, public;
+SET jit = off;
 
 CREATE FUNCTION nodes(svg text, path text) RETURNS TABLE (place int, words text) LANGUAGE sql AS $$
   SELECT * FROM XMLTABLE(XMLNAMESPACES('http://www.w3.org/2000/svg' AS s), path PASSING XMLPARSE(DOCUMENT svg)

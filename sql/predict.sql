@@ -1,6 +1,7 @@
 -- Scores, probabilities, predictions and recommendations against plain SQL over mmnl_scores.
 CREATE SCHEMA predict;
 SET search_path = predict, public;
+SET jit = off;
 
 CREATE TABLE taste AS
 SELECT jsonb_build_object(

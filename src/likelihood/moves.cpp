@@ -53,6 +53,18 @@ size_t likeliest_component(const Posteriors& posteriors, size_t person, size_t c
   return std::max_element(membership, membership + components) - membership;
 }
 
+// Where the utilities of each well-measured item start. A long tail of rare items adds more noise than it tells.
+std::vector<size_t> cells_of_common_items(const Mixture& mixture, const Statistics& statistics) {
+  const Buffer<double>& curvature = statistics.curvature;
+  const double typical = std::accumulate(curvature.begin(), curvature.end(), 0.0) / static_cast<double>(mixture.items());
+  std::vector<size_t> cells;
+  for (size_t cell = 0; cell < curvature.size(); cell += mixture.components()) {
+    const double* own = &curvature[cell];
+    if (std::accumulate(own, own + mixture.components(), 0.0) >= typical / 2) cells.push_back(cell);
+  }
+  return cells;
+}
+
 }  // namespace
 
 Mixture split_component(const Panel& panel, const Mixture& mixture, const Posteriors& posteriors,
@@ -122,12 +134,13 @@ Mixture drop_component(const Mixture& mixture, size_t dropped) {
 
 bool has_spare_component(const Mixture& mixture, const Statistics& statistics, double prior) {
   const size_t components = mixture.components();
+  const std::vector<size_t> cells = cells_of_common_items(mixture, statistics);
   for (size_t a = 0; a < components; ++a) {
     for (size_t b = 0; b < a; ++b) {
       poll();
       double distance = 0;    // squared, in standard errors
       double dimensions = 0;  // the utilities that the data, more than the prior, decides
-      for (size_t cell = 0; cell < mixture.utilities.size(); cell += components) {
+      for (const size_t cell : cells) {
         const double curvature_a = statistics.curvature[cell + a];
         const double curvature_b = statistics.curvature[cell + b];
         const double precision = curvature_a * curvature_b / (curvature_a + curvature_b + prior);

@@ -13,12 +13,12 @@ constexpr double kEntriesPerUtility = 100;
 constexpr double kFewestEntries = 100'000;
 constexpr double kFewestPersonsPerComponent = 500;
 
-// The appearances of the item that the median entry names.
+// The appearances of the least of the commonest items, which together make 40% of the entries.
 double typical_appearances(std::vector<double> appearances, double total) {
   std::sort(appearances.begin(), appearances.end(), std::greater<>());
   double passed = 0;
   return *std::find_if(appearances.begin(), appearances.end() - 1,
-                       [&](double own) { return (passed += own) >= total / 2; });
+                       [&](double own) { return (passed += own) >= 0.4 * total; });
 }
 
 // Draws persons in proportion to their weight. A person heavy enough to be certain keeps it; the others stand

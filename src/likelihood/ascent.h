@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "likelihood/likelihood.h"
@@ -49,6 +50,7 @@ class Ascent {
     Mixture mixture;
     double log_likelihood = 0;
     double value = 0;
+    double largest_utility = 0;
     Buffer<double> gradient;
   };
   struct Secant {
@@ -59,7 +61,7 @@ class Ascent {
 
   void evaluate(Point& point, Order order);
   void precondition(const Point& point);
-  void choose_direction();
+  double choose_direction();
   bool step_along_direction(double slope);
   bool move_trial(double length);
   void remember(double length);
@@ -73,6 +75,7 @@ class Ascent {
   Statistics statistics_;
   Buffer<double> inverse_curvature_;
   Buffer<double> direction_;
+  std::optional<double> slope_;  // along direction_, once that is chosen
   std::deque<Secant> secants_;
   std::vector<double> gains_;
   double scale_ = 1;

@@ -33,7 +33,7 @@ class Race {
         pass_cost_((evidence.census.entries + 10 * panel_.items) * ((options.components + 7) / 8)),
         data_(panel_) {}
 
-  RaceResult run() {
+  Start run() {
     Ascent pooled(data_, objective_, Mixture(panel_.items, 1));
     pooled.climb(2, tolerance_);
     pooled_ = pooled.mixture();
@@ -45,7 +45,7 @@ class Race {
       parallel_for(width, [&](size_t lane) { round[lane] = try_start(tries_ + lane); });
       judge(round);
     }
-    return {std::move(leader_.start), leader_.has_spare_component};
+    return std::move(leader_.start);
   }
 
  private:
@@ -57,7 +57,7 @@ class Race {
     const size_t affordable = (is_quick() ? 100'000 : 1'000'000) / pass_cost_;
     const size_t quorum = is_quick() ? 2 : std::clamp<size_t>(affordable, 3, 6);
     if (dissent_ == 0 && support_ >= quorum) return true;
-    const size_t least = is_quick() ? 2 : leader_.has_spare_component ? 2 + options_.components : 4;
+    const size_t least = is_quick() ? 2 : leader_.has_spare_component ? 4 + options_.components / 2 : 4;
     const size_t patience = std::max(least, std::min<size_t>(affordable, is_quick() ? 6 : 48));
     return tries_ - last_gain_ >= patience || tries_ >= 8 * patience + 4 * options_.components;
   }
@@ -162,7 +162,7 @@ class Race {
 
 }  // namespace
 
-RaceResult race_starts(const Evidence& evidence, const SearchOptions& options, double tolerance) {
+Start race_starts(const Evidence& evidence, const SearchOptions& options, double tolerance) {
   return Race(evidence, options, tolerance).run();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/host.h"
+#include "base/random.h"
 #include "summary/row_order.h"
 
 namespace mmnl {
@@ -48,7 +49,7 @@ Panel draw_persons(const Panel& whole, double fraction, const std::vector<Item>&
 
 }  // namespace
 
-Sample::Sample(const Evidence& whole, size_t components, double scale, Random& random) : whole_(whole) {
+Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t seed) : whole_(whole) {
   const Census& census = whole.census;
   const auto entries = static_cast<double>(census.entries);
   if (entries < 2 * kFewestEntries) return;
@@ -70,6 +71,7 @@ Sample::Sample(const Evidence& whole, size_t components, double scale, Random& r
   numbers_.reserve(whole.panel.items);
   Item next = 0;
   for (const double appearances : census.appearances) numbers_.push_back(appearances >= rare ? next++ : kept);
+  Random random = random_stream(seed, 0);
   panel_ = draw_persons(whole.panel, fraction, numbers_, random);
   panel_.items = std::min<size_t>(whole.panel.items, kept + 1);
   part_.emplace(panel_);

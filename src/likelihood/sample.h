@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "base/mixture.h"
-#include "base/random.h"
 #include "likelihood/search.h"
 
 namespace mmnl {
@@ -13,7 +12,7 @@ namespace mmnl {
 class Sample {
  public:
   // `scale` times the usual size.
-  Sample(const Evidence& whole, size_t components, double scale, Random& random);
+  Sample(const Evidence& whole, size_t components, double scale, uint64_t seed);
 
   [[nodiscard]] const Evidence& evidence() const { return part_ ? *part_ : whole_; }
   [[nodiscard]] bool is_whole() const { return !part_; }

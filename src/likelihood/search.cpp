@@ -29,7 +29,7 @@ bool climb_in_view(Ascent& ascent, size_t passes, double tolerance) {
 // far below that, and below the objective's last significant digits.
 double final_tolerance(const Ascent& ascent) {
   const auto utilities = static_cast<double>(ascent.mixture().utilities.size());
-  return std::clamp(1e-5 * utilities / std::abs(ascent.value()), 1e-9, 1e-6);
+  return std::clamp(2e-5 * utilities / std::abs(ascent.value()), 1e-9, 1e-5);
 }
 
 Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort effort) {
@@ -62,29 +62,25 @@ std::optional<Estimate> refit_if_unmoved(Likelihood& data, const Objective& obje
   return finish_climb(ascent, evidence.census.entries, previous.name, options.effort);
 }
 
+// One component has one optimum, so any start will do.
+Start single_start(size_t items, const SearchOptions& options) {
+  const bool is_given = !options.starts.empty() && options.starts.front().mixture.components() == 1;
+  return is_given ? options.starts.front() : Start{Mixture(items, 1), "zero"};
+}
+
+Start race_on(const Sample& sample, SearchOptions options) {
+  for (Start& start : options.starts) start.mixture = sample.narrow(start.mixture);
+  const bool is_rough = !sample.is_whole() || options.effort == Effort::quick;
+  Start winner = race_starts(sample.evidence(), options, is_rough ? 1e-5 : 1e-7);
+  winner.mixture = sample.widen(winner.mixture);
+  return winner;
+}
+
 }  // namespace
 
 Start find_best_start(const Evidence& evidence, const SearchOptions& options) {
-  if (options.components == 1) {
-    // One component has one optimum.
-    const bool is_given = !options.starts.empty() && options.starts.front().mixture.components() == 1;
-    return is_given ? options.starts.front() : Start{Mixture(evidence.panel.items, 1), "zero"};
-  }
-  Random random = random_stream(options.seed, 0);
-  std::vector<Start> starts = options.starts;
-  for (double scale = 1;; scale *= 5) {
-    const Sample sample(evidence, options.components, scale, random);
-    SearchOptions narrowed{options.components, options.prior, options.seed, starts, options.effort};
-    for (Start& start : narrowed.starts) start.mixture = sample.narrow(start.mixture);
-    const bool is_rough = !sample.is_whole() || options.effort == Effort::quick;
-    RaceResult result = race_starts(sample.evidence(), narrowed, is_rough ? 1e-5 : 1e-7);
-    result.winner.mixture = sample.widen(result.winner.mixture);
-    // A component to spare may mean that the sample was too small to show a rare one.
-    if (sample.is_whole() || !result.has_spare_component || options.effort == Effort::quick)
-      return result.winner;
-    starts = options.starts;
-    starts.push_back(std::move(result.winner));
-  }
+  if (options.components == 1) return single_start(evidence.panel.items, options);
+  return race_on(Sample(evidence, options.components, 1, options.seed), options);
 }
 
 Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start, Effort effort) {
@@ -95,11 +91,28 @@ Estimate refine(Likelihood& data, const Objective& objective, size_t entries, St
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options) {
   PanelLikelihood data(evidence.panel);
   const Objective objective{options.prior, evidence.islands, evidence.census.rows};
-  if (options.warm && options.components > 1) {
-    if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options))
-      return *estimate;
+  const size_t entries = evidence.census.entries;
+  if (options.components == 1) {
+    return refine(data, objective, entries, single_start(evidence.panel.items, options), options.effort);
   }
-  return refine(data, objective, evidence.census.entries, find_best_start(evidence, options), options.effort);
+  if (options.warm) {
+    if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options)) return *estimate;
+  }
+  SearchOptions next = options;
+  for (double scale = 1;; scale *= 5) {
+    const Sample sample(evidence, options.components, scale, options.seed);
+    Start winner = race_on(sample, next);
+    Ascent ascent(data, objective, std::move(winner.mixture));
+    if (!sample.is_whole() && options.effort == Effort::thorough) {
+      // A component to spare may mean that the sample was too small to show a rare one.
+      climb_in_view(ascent, kMostPasses, 1e-5);
+      if (has_spare_component(ascent.mixture(), ascent.statistics(), options.prior)) {
+        next.starts = {{ascent.mixture(), std::move(winner.name)}};
+        continue;
+      }
+    }
+    return finish_climb(ascent, entries, std::move(winner.name), options.effort);
+  }
 }
 
 }  // namespace mmnl

@@ -2,13 +2,32 @@
 
 #include <sys/mman.h>
 
+#include <new>
+
 namespace mmnl {
+namespace {
+
+constexpr size_t kHugePage = size_t{2} << 20;
+
+size_t bulk_alignment(size_t bytes, size_t alignment) { return bytes >= kHugePage * 3 / 4 ? kHugePage : alignment; }
+
+}  // namespace
 
 void prefer_huge_pages(void* block, size_t bytes) {
-  constexpr size_t kHugePage = size_t{2} << 20;
-  if (bytes < 2 * kHugePage) return;
-  std::align(kHugePage, kHugePage, block, bytes);
+  if (std::align(kHugePage, kHugePage, block, bytes) == nullptr) return;
   madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+void* allocate_bulk(size_t bytes, size_t alignment) {
+  alignment = bulk_alignment(bytes, alignment);
+  bytes = (bytes + alignment - 1) / alignment * alignment;
+  void* block = ::operator new (bytes, std::align_val_t{alignment});
+  prefer_huge_pages(block, bytes);
+  return block;
+}
+
+void free_bulk(void* block, size_t bytes, size_t alignment) {
+  ::operator delete (block, std::align_val_t{bulk_alignment(bytes, alignment)});
 }
 
 }  // namespace mmnl

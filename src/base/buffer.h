@@ -11,17 +11,18 @@ namespace mmnl {
 // filling it.
 void prefer_huge_pages(void* block, size_t bytes);
 
+// Large blocks are whole huge pages, which also spares random access its TLB misses.
+void* allocate_bulk(size_t bytes, size_t alignment);
+void free_bulk(void* block, size_t bytes, size_t alignment);
+
 template <class T>
 struct BulkAllocator : std::allocator<T> {
   BulkAllocator() = default;
   template <class U>
   BulkAllocator(const BulkAllocator<U>& /*other*/) {}  // NOLINT(google-explicit-constructor)
 
-  T* allocate(size_t count) {
-    T* block = std::allocator<T>::allocate(count);
-    prefer_huge_pages(block, count * sizeof(T));
-    return block;
-  }
+  T* allocate(size_t count) { return static_cast<T*>(allocate_bulk(count * sizeof(T), alignof(T))); }
+  void deallocate(T* block, size_t count) { free_bulk(block, count * sizeof(T), alignof(T)); }
 
   template <class U>
   void construct(U* place) {

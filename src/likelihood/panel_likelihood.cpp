@@ -114,6 +114,7 @@ class Pass {
 
  private:
   static constexpr size_t kItemsPerTask = 8192;
+  static constexpr size_t kCachedBytes = size_t{512} << 10;
   // Persons go through each step in batches, so that the processor can overlap their long chains of
   // arithmetic.
   static constexpr size_t kBatchPersons = 16;
@@ -179,7 +180,7 @@ class Pass {
     Batch batch;  // NOLINT(*-member-init): each step fills what the next reads
     size_t unpolled = 0;
     for (batch.first = part.first; batch.first < part.last; batch.first += batch.persons) {
-      score_rows(part.last, terms, batch);
+      score_rows(part, terms, batch);
       weigh_components(batch, part);
       if (order_ >= Order::gradient) scatter(batch, terms.items(), terms.slopes(), part.slopes.as<L>());
       if (order_ >= Order::curvature) scatter(batch, terms.items(), terms.bends(), part.bends.as<L>());
@@ -190,16 +191,31 @@ class Pass {
     }
   }
 
-  void score_rows(size_t last, RowTerms<L>& terms, Batch& batch) const {
+  void score_rows(Part& part, RowTerms<L>& terms, Batch& batch) const {
     terms.clear();
     size_t person = batch.first;
-    for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < last; ++person) {
+    for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < part.last; ++person) {
+      if (blocks_ * stride_ * sizeof(V) > kCachedBytes && person + 1 < part.last) prefetch(person + 1, part);
       for (size_t block = 0; block < blocks_; ++block, ++slot) {
         batch.chances[slot] = terms.add_rows(panel_.words_of(person), weights_ + block * stride_);
         batch.term_ends[slot] = terms.size();
       }
     }
     batch.persons = person - batch.first;
+  }
+
+  // Starts to load the table cells that a person's rows will touch. Taking every word for an item is quicker than
+  // telling them apart.
+  void prefetch(size_t person, Part& part) const {
+    const std::span<const Word> words = panel_.words_of(person);
+    const V* slopes = order_ >= Order::gradient ? part.slopes.as<L>() : weights_;
+    for (size_t base = 0; base < blocks_ * stride_; base += stride_) {
+      for (const Word word : words.first(std::min(words.size(), kBatchTerms))) {
+        const size_t cell = base + std::min<size_t>(word, items_);
+        __builtin_prefetch(weights_ + cell, 0, 2);
+        __builtin_prefetch(slopes + cell, 0, 2);
+      }
+    }
   }
 
   // Bayes' rule, and each person's log-likelihood.

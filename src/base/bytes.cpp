@@ -1,6 +1,15 @@
 #include "base/bytes.h"
 
+#include "base/host.h"
+
 namespace mmnl {
+
+void copy_polling(char* destination, const char* source, size_t bytes) {
+  for (size_t done = 0; done < bytes; done += kBytesPerCopy) {
+    poll();
+    std::memcpy(destination + done, source + done, std::min(kBytesPerCopy, bytes - done));
+  }
+}
 
 void ByteReader::reject(std::string_view problem) const {
   throw Error(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -17,6 +18,10 @@ using Bytes = std::span<const char>;
 
 // Provides the memory for an encoded value, so that it is written where it will stay.
 using Allocate = std::function<char*(size_t bytes)>;
+
+// Large arrays are copied in pieces, with a poll before each.
+inline constexpr size_t kBytesPerCopy = size_t{1} << 20;
+void copy_polling(char* destination, const char* source, size_t bytes);
 
 // Writes numbers and arrays one after another. Without a destination it only measures them.
 class ByteWriter {
@@ -44,7 +49,9 @@ class ByteWriter {
 
   void put_bytes(const void* source, size_t bytes) {
     char* place = claim(bytes);
-    if (place != nullptr && bytes != 0) std::memcpy(place, source, bytes);
+    if (place == nullptr || bytes == 0) return;
+    if (bytes >= kBytesPerCopy) return copy_polling(place, static_cast<const char*>(source), bytes);
+    std::memcpy(place, source, bytes);
   }
 
  private:
@@ -82,10 +89,17 @@ class ByteReader {
 
   template <class Array>
   void get_array(Array& values) {
+    static_assert(kBytesPerCopy % sizeof values[0] == 0);
     const auto count = get<uint64_t>();
     const Bytes source = take(count, sizeof values[0]);
-    values.resize(count);
-    if (count != 0) std::memcpy(values.data(), source.data(), source.size());
+    values.clear();
+    values.reserve(count);
+    // Resizing may fill with zeros, so it goes in pieces too.
+    for (size_t done = 0; done < source.size(); done += kBytesPerCopy) {
+      const size_t bytes = std::min(kBytesPerCopy, source.size() - done);
+      values.resize((done + bytes) / sizeof values[0]);
+      ByteWriter(reinterpret_cast<char*>(values.data()) + done).put_bytes(source.data() + done, bytes);
+    }
   }
 
  private:

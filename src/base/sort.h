@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "base/host.h"
@@ -24,6 +25,16 @@ inline uint64_t falling_key(double value) {
 // Sorts by key in linear time, polling as it goes: std::sort cannot be cancelled, and takes four times as
 // long.
 void sort_by_key(std::span<Keyed> records);
+
+// std::sort for a list that is usually short, but can be cancelled when it is not.
+template <class Iterator, class Less = std::less<>>
+void sort_polling(Iterator first, Iterator last, const Less& less = {}) {
+  size_t comparisons = 0;
+  std::sort(first, last, [&](const auto& a, const auto& b) {
+    poll_at(comparisons++);
+    return less(a, b);
+  });
+}
 
 // Calls visit(records) for each run of equal keys.
 template <class Visit>

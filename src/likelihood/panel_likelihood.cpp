@@ -276,6 +276,7 @@ class Pass {
     for (size_t slot = 0, block = 0; slot < batch.persons * blocks_; ++slot) {
       const V members = batch.values[slot];
       V* sums = table + block * stride_;
+      if (term > 100'000) poll();
       for (const size_t end = batch.term_ends[slot]; term < end; ++term)
         sums[items[term]] += members * terms[term];
       block = block + 1 == blocks_ ? 0 : block + 1;

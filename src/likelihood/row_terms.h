@@ -38,6 +38,7 @@ class RowTerms {
   using V = typename L::V;
   using T = typename L::Scalar;
   using Product = typename L::Product;
+  static constexpr size_t kTermsBetweenPolls = 16384;
 
  public:
   // `spread` bounds the range of a component's utilities. A tight bound saves work.
@@ -81,7 +82,10 @@ class RowTerms {
   [[nodiscard]] const Item* items() const { return items_; }
   [[nodiscard]] const V* slopes() const { return slopes_; }
   [[nodiscard]] const V* bends() const { return bends_; }
-  void clear() { size_ = 0; }
+  void clear() {
+    size_ = 0;
+    room_ = std::min(room_, kTermsBetweenPolls);
+  }
 
  private:
   // How many picks from this many items a product can take between rescales.
@@ -107,7 +111,7 @@ class RowTerms {
       return;
     // Coming back here now and then is what lets one respondent with millions of rows be cancelled.
     poll();
-    room_ = size_ + terms + std::min<size_t>(size_ + 256, 16384);
+    room_ = size_ + terms + std::min(size_ + 256, kTermsBetweenPolls);
     memory_.reserve(room_, sizeof(V), size_);
     items_ = memory_.items.data();
     slopes_ = memory_.slopes.as<L>();

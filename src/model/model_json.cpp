@@ -186,7 +186,8 @@ std::string model_to_json(const Model& model) {
     append_list(text, items, [&](size_t item) { return model.appearances[item]; });
   }
   if (model.report) text += R"(,"fit":)" + report_to_json(*model.report).dump();
-  return text + '}';
+  text += '}';
+  return text;
 }
 
 Model model_from_json(std::string_view text) {

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/sort.h"
 
 namespace mmnl {
 
@@ -26,10 +27,11 @@ Simulator::Simulator(const Mixture& mixture, int64_t shown, uint64_t seed)
 std::span<const Item> Simulator::draw_ranking(size_t component) {
   std::extreme_value_distribution<double> gumbel;
   for (size_t place = 0; place < hand_.size(); ++place) {
+    poll_at(place);
     std::swap(deck_[place], deck_[place + draw_index(random_, deck_.size() - place)]);
     hand_[place] = {mixture_.utility(deck_[place], component) + gumbel(random_), deck_[place]};
   }
-  std::sort(hand_.begin(), hand_.end(), std::greater<>());
+  sort_polling(hand_.begin(), hand_.end(), std::greater<>());
   for (size_t place = 0; place < hand_.size(); ++place) deck_[place] = hand_[place].second;
   return {deck_.data(), hand_.size()};
 }

@@ -5,12 +5,16 @@
 
 #include <malloc.h>
 
+#include "base/buffer.h"
 #include "base/host.h"
 
 namespace {
 
 void* count_block(void* block, ptrdiff_t sign) {
-  mmnl::count_memory(sign * static_cast<ptrdiff_t>(malloc_usable_size(block)));
+  const size_t bytes = malloc_usable_size(block);
+  mmnl::count_memory(sign * static_cast<ptrdiff_t>(bytes));
+  // Nothing polls while a container fills, copies or frees a large block, so make that quick.
+  if (sign > 0) mmnl::prefer_huge_pages(block, bytes);
   return block;
 }
 

@@ -92,7 +92,10 @@ Code IdReader::other_code(Datum id, IdTable& table) const {
 void IdReader::codes(const ArrayEntries& ids, IdTable& table, std::vector<Code>& result) const {
   result.resize(ids.size());
   const auto read_integers = [&]<class Integer>(const Integer* values) {
-    for (size_t index = 0; index < ids.size(); ++index) result[index] = table.code_of(values[index]);
+    for (size_t index = 0; index < ids.size(); ++index) {
+      poll_at(index);
+      result[index] = table.code_of(values[index]);
+    }
   };
   if (spelling_ == Spelling::int4 && !ids.has_nulls())
     return read_integers(reinterpret_cast<const int32*>(ids.data()));

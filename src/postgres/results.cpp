@@ -14,7 +14,10 @@ Datum text_datum(std::string_view utf8) {
 template <class Values, class Convert>
 Datum array_datum(const Values& values, Oid type, int length, char alignment, const Convert& convert) {
   auto* datums = static_cast<Datum*>(palloc(values.size() * sizeof(Datum)));
-  for (size_t index = 0; index < values.size(); ++index) datums[index] = convert(values[index]);
+  for (size_t index = 0; index < values.size(); ++index) {
+    CHECK_FOR_INTERRUPTS();
+    datums[index] = convert(values[index]);
+  }
   return PointerGetDatum(
       construct_array(datums, static_cast<int>(values.size()), type, length, length > 0, alignment));
 }

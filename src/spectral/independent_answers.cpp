@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/host.h"
+#include "base/pacer.h"
 #include "moments/ranking_sums.h"
-#include "spectral/pacer.h"
 
 namespace mmnl {
 namespace {

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "base/host.h"
+#include "base/pacer.h"
 #include "spectral/columns.h"
 #include "spectral/independent_answers.h"
-#include "spectral/pacer.h"
 #include "spectral/standings.h"
 #include "spectral/tensor_ls.h"
 

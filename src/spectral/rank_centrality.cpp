@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "base/host.h"
+#include "base/pacer.h"
 #include "spectral/columns.h"
-#include "spectral/pacer.h"
 #include "spectral/standings.h"
 
 namespace mmnl {

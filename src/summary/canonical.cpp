@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/limits.h"
+#include "base/pacer.h"
 #include "base/sort.h"
 #include "base/threads.h"
 #include "summary/row_builder.h"
@@ -130,7 +131,7 @@ class RowSorter {
     std::copy(rows.begin(), rows.end(), words_.begin());
     order_.clear();
     for (uint32_t start = 0; start < rows.size(); start += row_at(start).length()) {
-      poll_at(order_.size());
+      pacer_.advance(row_at(start).size());
       sort_unordered_items(&words_[start]);
       order_.push_back({key_of_(row_at(start)), start});
     }
@@ -142,11 +143,11 @@ class RowSorter {
       const Keyed first = order_[next];
       const Row row = row_at(first.index);
       double times = row.times();
-      poll_at(next);
+      pacer_.advance(row.size());
       // An item rated twice takes its mean, which is not the same as counting twice.
       while (++next < order_.size() && order_[next].key == first.key && row.form() != Form::rating &&
              std::is_eq(compare_patterns(row, row_at(order_[next].index)))) {
-        poll_at(next);
+        pacer_.advance(row.size());
         times += row_at(order_[next].index).times();
         check_times(times);
       }
@@ -159,6 +160,7 @@ class RowSorter {
   [[nodiscard]] Row row_at(uint32_t start) const { return Row(&words_[start]); }
 
   RowKey key_of_;
+  Pacer pacer_;
   Buffer<Word> words_;
   Buffer<Keyed> order_;
 };
@@ -168,14 +170,14 @@ void sort_each_person(Panel& panel) {
   parallel_slices(panel.named, kPersonsPerTask, [&](size_t first, size_t last) {
     RowSorter sorter(panel.items);
     for (size_t person = first; person < last; ++person) {
-      if (person % 64 == 63) poll();
       Word* place = &panel.words[panel.starts[person]];
       lengths[person] = static_cast<uint32_t>(sorter.sort(panel.words_of(person), place) - place);
     }
   });
   uint32_t end = 0;
+  Pacer pacer;
   for (size_t person = 0; person < panel.named; ++person) {
-    poll_at(person);
+    pacer.advance(lengths[person]);
     const uint32_t start = std::exchange(panel.starts[person], end);
     if (start != end) std::memmove(&panel.words[end], &panel.words[start], lengths[person] * sizeof(Word));
     end += lengths[person];
@@ -192,8 +194,10 @@ void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, cons
   Buffer<double> counts(count);
   const RowKey key_of(panel.items);
   parallel_slices(count, kPersonsPerTask, [&](size_t first, size_t last) {
+    Pacer pacer;
     for (size_t number = first; number < last; ++number) {
       const Row row = pattern_row(arrivals.patterns, number);
+      pacer.advance(row.size());
       Word* place = &words[starts[number]];
       renumber_row(row, items.data(), place);
       sort_unordered_items(place);
@@ -226,9 +230,11 @@ void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, cons
   }
   panel.words.resize(panel.starts.back());
   parallel_slices(kept, kPersonsPerTask, [&](size_t first, size_t last) {
+    Pacer pacer;
     for (size_t place = first; place < last; ++place) {
       if (place + 8 < last) __builtin_prefetch(row_of(order[place + 8].index).words());
       const uint32_t* start = &panel.starts[panel.named + place];
+      pacer.advance(start[1] - start[0]);
       std::copy_n(row_of(order[place].index).words(), start[1] - start[0], &panel.words[start[0]]);
     }
   });

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/host.h"
+#include "base/pacer.h"
+#include "base/sort.h"
 #include "base/threads.h"
 
 namespace mmnl {
@@ -15,13 +16,13 @@ template <class Visit>
 void search_rows(const Panel& panel, const Visit& visit) {
   constexpr size_t kRun = 16;
   constexpr size_t kStride = 256 * kRun;
-  size_t rows = 0;
+  Pacer pacer;
   for (size_t offset = 0; offset < std::min(kStride, panel.persons()); offset += kRun) {
     for (size_t first = offset; first < panel.persons(); first += kStride) {
       for (size_t person = first; person < std::min(first + kRun, panel.persons()); ++person) {
         if (panel.weights[person] == 0) continue;
         for (const Row row : panel.rows_of(person)) {
-          poll_at(rows++);
+          pacer.advance(row.size());
           if (!visit(row)) return;
         }
       }
@@ -58,10 +59,12 @@ Census count_persons(const Panel& panel, size_t first, size_t last) {
   census.appearances.resize(panel.items);
   double ballots = 0;
   size_t rows = 0;
+  Pacer pacer;
   for (size_t person = first; person < last; ++person) {
     const size_t rows_before = rows;
     for (const Row row : panel.rows_of(person)) {
-      poll_at(rows++);
+      ++rows;
+      pacer.advance(row.size());
       const double times = row.times();
       const double weight = panel.weights[person] * times;
       census.rows += weight;
@@ -97,9 +100,11 @@ Islands find_islands(const Panel& panel) {
   std::vector<uint32_t> sizes(panel.items);
   std::vector<Item> roots;
   for (Item item = 0; item < panel.items; ++item) {
+    poll_at(item);
     if (sizes[sets.find(item)]++ == 0) roots.push_back(item);
   }
-  std::stable_sort(roots.begin(), roots.end(), [&](Item a, Item b) { return sizes[a] > sizes[b]; });
+  sort_polling(roots.begin(), roots.end(),
+               [&](Item a, Item b) { return std::pair(sizes[b], a) < std::pair(sizes[a], b); });
   Islands islands{std::vector<uint32_t>(panel.items), roots.size()};
   for (uint32_t island = 0; island < roots.size(); ++island) islands.of_item[roots[island]] = island;
   for (Item item = 0; item < panel.items; ++item) islands.of_item[item] = islands.of_item[sets.find(item)];

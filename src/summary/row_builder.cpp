@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/limits.h"
+#include "base/sort.h"
 
 namespace mmnl {
 namespace {
@@ -67,6 +68,7 @@ inline bool RowBuilder::admit(Code item, uint32_t list) {
 }
 
 void RowBuilder::append(Codes items, uint32_t list) {
+  if (items.size() > 4096) poll();
   Word* end = &words_[1 + size_];
   for (const Code item : items) {
     if (admit(item, list)) *end++ = item;
@@ -156,10 +158,11 @@ void RowBuilder::rated_list(Codes items, std::span<const double> ratings) {
   start_lists(items.size());
   rated_.clear();
   for (size_t place = 0; place < items.size(); ++place) {
+    poll_at(place);
     if (items[place] != kNullCode) check_rating(ratings[place]);
     if (admit(items[place], Sightings::kPicked)) rated_.emplace_back(ratings[place], items[place]);
   }
-  std::sort(rated_.begin(), rated_.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+  sort_polling(rated_.begin(), rated_.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
 
   size_ = rated_.size();
   Word* tier_sizes = &words_[2 + size_];

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/sort.h"
 #include "summary/row.h"
 
 namespace mmnl {
@@ -15,6 +16,7 @@ inline void sort_unordered_items(Word* words) {
   row.for_each_tier([&](std::span<const Item> tier) {
     Item* items = words + (tier.data() - words);
     std::array<Item, 16> copy;  // NOLINT(*-member-init): filled as far as it is read
+    if (tier.size() > 4096) return sort_polling(items, items + tier.size());
     if (tier.size() > copy.size()) return std::sort(items, items + tier.size());
     // Counting the smaller items has no branch to mispredict.
     for (size_t a = 0; a < tier.size(); ++a) copy[a] = items[a];

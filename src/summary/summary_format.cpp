@@ -6,6 +6,7 @@
 #include "base/envelope.h"
 #include "base/host.h"
 #include "base/limits.h"
+#include "base/pacer.h"
 #include "base/threads.h"
 
 namespace mmnl {
@@ -121,8 +122,9 @@ class Verifier {
     in_.require(is_count(panel_.weights[person]) || (named && panel_.weights[person] == 0),
                 "a weight is out of range");
     for (std::span<const Word> rest = panel_.words_of(person); !rest.empty();) {
-      poll_at(++rows_);
+      ++rows_;
       const Row row(rest.data());
+      pacer_.advance(row.size());
       in_.require(row.form() <= Form::rating, "a row has an unknown form");
       in_.require((row.form() != Form::tiers || row.size() + 1 < rest.size()) && row.length() <= rest.size(),
                   "a row is cut short");
@@ -165,6 +167,7 @@ class Verifier {
   const Panel& panel_;
   const ByteReader& in_;
   std::vector<uint32_t> last_row_with_;
+  Pacer pacer_;
   uint32_t rows_ = 0;
   uint64_t ratings_ = 0;
 };

@@ -36,6 +36,7 @@ class WinCounter {
   [[nodiscard]] std::vector<PairWins> sorted() const {
     Buffer<Keyed> order(pairs_.size());
     for (uint32_t number = 0; number < pairs_.size(); ++number) {
+      poll_at(number);
       order[number] = {key_of(pairs_[number].a, pairs_[number].b), number};
     }
     sort_by_key(order);
@@ -87,6 +88,7 @@ class WinCounter {
 std::vector<PairWins> count_wins(const Panel& panel) {
   WinCounter counter(panel.items);
   for (size_t person = 0; person < panel.persons(); ++person) {
+    poll_at(person);
     for (const Row row : panel.rows_of(person)) counter.add(row, panel.weights[person] * row.times());
   }
   return counter.sorted();

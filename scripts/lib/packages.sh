@@ -52,7 +52,7 @@ require_packages() {
 choose_postgres() {
   local major
   if [[ -n ${PG_CONFIG:-} ]]; then
-    PG_CONFIG=$(command -v "$PG_CONFIG") || { echo 'PG_CONFIG does not name a program.' >&2 && return 1; }
+    PG_CONFIG=$(command -v "$PG_CONFIG" || echo "$PG_CONFIG")
   elif [[ -x $(pg_config --bindir 2>/dev/null)/postgres ]]; then
     PG_CONFIG=$(pg_config --bindir)/pg_config
   else
@@ -77,6 +77,7 @@ require_build_packages() {
   local server
   mapfile -t server < <(postgres_packages postgresql-% postgresql-server-dev-%)
   require_packages g++ make pkg-config libeigen3-dev libxxhash-dev nlohmann-json3-dev "${server[@]}" "$@"
+  [[ -x $PG_CONFIG ]] || { echo "$PG_CONFIG is not a program. Set PG_CONFIG to your server's pg_config." >&2 && return 1; }
 }
 
 # require_test_packages [PACKAGE...]: the same, and pg_cron.

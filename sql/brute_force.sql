@@ -44,13 +44,16 @@ CREATE FUNCTION by_definition(model mmnl_model, of_form text) RETURNS float8 LAN
            higher AS (PARTITION BY component, id ORDER BY level ROWS BETWEEN 1 FOLLOWING AND 1 FOLLOWING)),
   persons AS (
     SELECT share, person, people, sum(power * CASE
-             WHEN of_form = 'matches' THEN (1 - outcome) * ln(chance(tied, below)) + outcome * ln(1 - chance(tied, below))
+             WHEN of_form = 'matches'
+               THEN (1 - outcome) * ln(chance(tied, below)) + outcome * ln(1 - chance(tied, below))
              WHEN of_form = 'best_worst' AND level = -1 THEN ln(chance(ARRAY[1 / tied[1]], negated_above))
              WHEN below > 0 AND (of_form <> 'best_worst' OR level = 1) THEN ln(chance(tied, below)) END) AS own
     FROM tiers WHERE of_form <> 'matches' OR below > 0 GROUP BY component, 1, 2, 3)
-  SELECT sum(weighted) FROM (SELECT people * ln(sum(share * exp(own))) AS weighted FROM persons GROUP BY person, people) p
+  SELECT sum(weighted)
+  FROM (SELECT people * ln(sum(share * exp(own))) AS weighted FROM persons GROUP BY person, people) p
 $$;
-\set model '''{"items": [6, 5, 4, 3, 2, 1], "shares": [0.3, 0.7], "utilities": [[1, 0, 2, -1, 0.5, 0], [-2, 1, 1, 0, 3, 1]]}''::mmnl_model'
+SELECT quote_literal('{"items": [6, 5, 4, 3, 2, 1], "shares": [0.3, 0.7],
+  "utilities": [[1, 0, 2, -1, 0.5, 0], [-2, 1, 1, 0, 3, 1]]}') || '::mmnl_model' AS model \gset
 SELECT form, round(found::numeric, 3) AS log_likelihood, abs(found - by_definition(:model, form)) < 1e-9 AS same
 FROM forms, mmnl_log_likelihood(:model, summary) found ORDER BY 1;
 
@@ -66,7 +69,8 @@ SELECT component, share, item, round(score::numeric, 4) AS score, round(utility:
 FROM mmnl_scores(:model);
 CREATE TABLE fits AS SELECT form, summary, quiet_fit(summary, 2) AS model FROM forms;
 SELECT form, bool_and(abs(score - wanted_score) < 1e-12 AND abs(mean) < 1e-12 AND rank = wanted_rank) AS scores,
-       bool_and(appearances = (SELECT sum(people * power) FROM levels l WHERE (l.form, l.item) = (s.form, s.item))) AS appearances,
+       bool_and(appearances = (SELECT sum(people * power) FROM levels l WHERE (l.form, l.item) = (s.form, s.item)))
+         AS appearances,
        bool_and((component = 1) = (share > 0.5)) AS by_falling_share
 FROM (SELECT form, s.*, exp(utility) / sum(exp(utility)) OVER own AS wanted_score, avg(utility) OVER own AS mean,
              rank() OVER (own ORDER BY utility DESC) AS wanted_rank
@@ -90,7 +94,8 @@ CREATE FUNCTION objective(model jsonb, summary mmnl_summary) RETURNS float8 LANG
          - 0.5 / 2 * (SELECT sum(utility ^ 2) FROM mmnl_scores(model::mmnl_model));
 CREATE FUNCTION nudged(model jsonb, path text[], step float8) RETURNS jsonb LANGUAGE sql
   RETURN jsonb_set(model, path, to_jsonb((model #>> path)::float8 + step));
-SELECT form, bool_and(objective(nudged(model::jsonb, path, step), summary) < objective(model::jsonb, summary) + 1e-8) AS at_the_top
+SELECT form, bool_and(objective(nudged(model::jsonb, path, step), summary) < objective(model::jsonb, summary) + 1e-8)
+       AS at_the_top
 FROM fits, unnest(ARRAY[-0.003, 0.003]) step,
      (SELECT ARRAY['utilities', k::text, i::text] FROM generate_series(0, 1) k, generate_series(0, 5) i
       UNION ALL SELECT '{shares,0}') paths (path)
@@ -113,8 +118,10 @@ cells AS (
   FROM orderings LEFT JOIN drawn USING (component, ranked) GROUP BY component, ranked, chance)
 SELECT count(*) AS cells, sum((seen - expected) ^ 2 / expected) < 340 AS passes_chi_squared FROM cells;
 SELECT (SELECT count(*) FROM (TABLE drawn EXCEPT SELECT * FROM mmnl_simulate(:model, 4000, 3, 3, 7)) d) AS same_seed,
-       (SELECT count(*) > 0 FROM (TABLE drawn EXCEPT SELECT * FROM mmnl_simulate(:model, 4000, 3, 3, 8)) d) AS other_seed;
+       (SELECT count(*) > 0
+        FROM (TABLE drawn EXCEPT SELECT * FROM mmnl_simulate(:model, 4000, 3, 3, 8)) d) AS other_seed;
 SELECT model_gap(quiet_fit(mmnl_rankings(respondent, ranked), 2),
-                 '{"items": [6, 5, 4, 3, 2, 1], "shares": [0.7, 0.3], "utilities": [[-2, 1, 1, 0, 3, 1], [1, 0, 2, -1, 0.5, 0]]}')
+                 '{"items": [6, 5, 4, 3, 2, 1], "shares": [0.7, 0.3],
+                   "utilities": [[-2, 1, 1, 0, 3, 1], [1, 0, 2, -1, 0.5, 0]]}')
        < 0.2 AS recovers_the_model
 FROM drawn;

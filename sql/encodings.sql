@@ -1,6 +1,8 @@
 -- Stored ids are UTF-8 in any database, so that summaries and models move between databases.
 \set home :DBNAME
 SELECT mmnl_rankings('René', ARRAY['crème', 'thé', 'ñ']) AS summary, mmnl_pairs(1, '日本', 'x') AS untranslatable \gset
+SET client_min_messages = warning;
+DROP DATABASE IF EXISTS mmnl_latin1;
 CREATE DATABASE mmnl_latin1 ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0;
 \connect mmnl_latin1
 SET client_encoding = 'UTF8';

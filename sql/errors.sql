@@ -10,14 +10,16 @@ CREATE FUNCTION try(VARIADIC calls text[]) RETURNS SETOF text LANGUAGE sql
 INSERT INTO forms VALUES ('merge', $$mmnl_merge((SELECT mmnl_pairs(1, 1, 2)), times)$$);
 SELECT count(*), outcome(replace(call, 'times', quote_literal(bad) || '::float8') || ' FROM answers')
 FROM forms, unnest(ARRAY['-1', '-1e-300', 'NaN', 'Infinity', '-Infinity', '1e31']) bad GROUP BY 2 ORDER BY 2;
-SELECT try('mmnl_pairs(1, 1, 2, 1e30) FROM generate_series(1, 2)', 'mmnl_pairs(NULL, 1, 2, 1e30) FROM generate_series(1, 2)');
+SELECT try('mmnl_pairs(1, 1, 2, 1e30) FROM generate_series(1, 2)',
+           'mmnl_pairs(NULL, 1, 2, 1e30) FROM generate_series(1, 2)');
 
 -- Meaningless rows.
 SELECT try(
   $$mmnl_ratings(1, 1, 'NaN')$$, $$mmnl_rated_lists(1, ARRAY[1, 2], '{1,-Infinity}')$$, 'mmnl_ratings(NULL, 1, 5)',
   'mmnl_matches(1, 1, 2, 2)', 'mmnl_matches(1, 1, 2, -0.5)', $$mmnl_matches(1, 1, 2, 'NaN')$$,
   'mmnl_matches(1, 1, 2, 1.0000000000000002)',
-  $$mmnl_choices(1, 'x', ARRAY['a', 'b'])$$, 'mmnl_choices(1, 3, ARRAY[]::int[])', 'mmnl_top_k(1, ARRAY[1, -9], ARRAY[1, 2, 3])',
+  $$mmnl_choices(1, 'x', ARRAY['a', 'b'])$$, 'mmnl_choices(1, 3, ARRAY[]::int[])',
+  'mmnl_top_k(1, ARRAY[1, -9], ARRAY[1, 2, 3])',
   'mmnl_best_worst(1, 9, 1, ARRAY[1, 2, 3])', 'mmnl_best_worst(1, NULL, 9, ARRAY[1, 2, 3])',
   'mmnl_best_worst(1, 2, 2, ARRAY[1, 2, 3])',
   'mmnl_rated_lists(1, ARRAY[1, 2, 3], ARRAY[5, 4])', 'mmnl_rankings(ARRAY[[1, 2], [3, 4]])',
@@ -25,9 +27,11 @@ SELECT try(
   'mmnl_rankings(array_fill(1, ARRAY[1000001]))');
 
 -- Survey weights.
-SELECT try(VARIADIC ARRAY(SELECT format('mmnl_survey_weights(mmnl_pairs(r, 1, 2), %s) FROM generate_series(1, 2) r', arguments) FROM unnest(ARRAY[
+SELECT try(VARIADIC ARRAY(SELECT format('mmnl_survey_weights(mmnl_pairs(r, 1, 2), %s) FROM generate_series(1, 2) r',
+                                        arguments) FROM unnest(ARRAY[
   'ARRAY[1], ARRAY[1]', 'ARRAY[1, 2], ARRAY[1, NULL]', 'ARRAY[1, 2, 1], ARRAY[1, 1, 3]', 'ARRAY[1, 2], ARRAY[1, -1]',
-  $$ARRAY[1, 2], '{1,NaN}'$$, 'ARRAY[1, 2], ARRAY[0, 0]', 'ARRAY[1, 2], ARRAY[1]', 'NULL::int[], ARRAY[1]']) arguments));
+  $$ARRAY[1, 2], '{1,NaN}'$$, 'ARRAY[1, 2], ARRAY[0, 0]', 'ARRAY[1, 2], ARRAY[1]',
+  'NULL::int[], ARRAY[1]']) arguments));
 SELECT try(
   'mmnl_survey_weights(mmnl_pairs(NULL, 1, 2), ARRAY[1], ARRAY[1])',
   $$mmnl_merge(s) FROM (SELECT mmnl_survey_weights(mmnl_pairs(r, 1, 2), ARRAY[1, 2], ARRAY[1, w])
@@ -35,9 +39,12 @@ SELECT try(
 
 -- Requests that the data cannot answer.
 SELECT try(
-  'mmnl_fit(mmnl_rankings(ranked), 1) FROM answers WHERE false', 'mmnl_fit(mmnl_pairs(1, id, nullif(id, 3)), 1) FROM answers',
-  $$mmnl_fit(mmnl_top_k(1, ARRAY['a']), 1)$$, 'mmnl_fit(mmnl_matches(id, ranked[1], ranked[2], outcome), 2) FROM answers',
-  'mmnl_fit(mmnl_rankings(respondent, ranked), 5) FROM answers', 'mmnl_fit(mmnl_rankings(NULL, ARRAY[1, 2, 3], 1000), 2)',
+  'mmnl_fit(mmnl_rankings(ranked), 1) FROM answers WHERE false',
+  'mmnl_fit(mmnl_pairs(1, id, nullif(id, 3)), 1) FROM answers',
+  $$mmnl_fit(mmnl_top_k(1, ARRAY['a']), 1)$$,
+  'mmnl_fit(mmnl_matches(id, ranked[1], ranked[2], outcome), 2) FROM answers',
+  'mmnl_fit(mmnl_rankings(respondent, ranked), 5) FROM answers',
+  'mmnl_fit(mmnl_rankings(NULL, ARRAY[1, 2, 3], 1000), 2)',
   'mmnl_fit(mmnl_rankings(NULL, ranked, 0.0625), 1) FROM draw_answers(4, 4)',
   'mmnl_fit(mmnl_rankings(respondent, ranked, 0.0625), 1) FROM draw_answers(4, 4)');
 

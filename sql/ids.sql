@@ -32,7 +32,8 @@ CREATE FUNCTION renamed(type text, ids text[]) RETURNS TABLE (joined bigint, gap
 DECLARE
   form forms;
 BEGIN
-  EXECUTE format('CREATE TABLE names AS SELECT id::%s, number FROM unnest($1) WITH ORDINALITY u (id, number)', type) USING ids;
+  EXECUTE format('CREATE TABLE names AS SELECT id::%s, number FROM unnest($1) WITH ORDINALITY u (id, number)', type)
+    USING ids;
   CREATE TABLE typed AS
   SELECT (SELECT id FROM names WHERE number = respondent) AS respondent, outcome, ratings, times,
          ARRAY(SELECT id FROM names WHERE number = ANY (ranked) ORDER BY array_position(ranked, number::int)) AS ranked,
@@ -41,17 +42,21 @@ BEGIN
   FOR form IN SELECT * FROM forms LOOP
     RETURN QUERY EXECUTE format(
       'SELECT count(*), max(abs(s.utility - utility_of($1, number::text)))
-       FROM mmnl_scores((SELECT quiet_fit(%s) FROM typed), NULL::%s) s JOIN names ON ARRAY[id] = ARRAY[item]', form.call, type) USING form.model;
+       FROM mmnl_scores((SELECT quiet_fit(%s) FROM typed), NULL::%s) s JOIN names ON ARRAY[id] = ARRAY[item]',
+      form.call, type) USING form.model;
   END LOOP;
   DROP TABLE names, typed;
 END $$;
-SELECT type, r.* FROM kinds, LATERAL (SELECT count(*) AS forms, min(joined) AS joined, max(gap) < 1e-7 AS same_fit FROM renamed(type, ids)) r;
+SELECT type, r.*
+FROM kinds,
+     LATERAL (SELECT count(*) AS forms, min(joined) AS joined, max(gap) < 1e-7 AS same_fit FROM renamed(type, ids)) r;
 
 -- An id is its text, whatever its type, and comes back as that text.
 SELECT count(*), bool_and(outcome(format(
   'mmnl_rankings(ids[1], ids)::text = mmnl_rankings(ids[1]::text, texts)::text AND
    mmnl_survey_weights(mmnl_pairs(ids[1], 1, 2), min(ids::text)::%2$s[], ''{1,2,3,4,5,6}'') IS NOT NULL
-   FROM CAST(%1$L AS %2$s[]) ids, LATERAL (SELECT array_agg(id::text) AS texts FROM unnest(ids) id) t', ids, type))::boolean) AS same
+   FROM CAST(%1$L AS %2$s[]) ids, LATERAL (SELECT array_agg(id::text) AS texts FROM unnest(ids) id) t',
+  ids, type))::boolean) AS same
 FROM kinds;
 SELECT item_a, item_b, pg_typeof(item_a) FROM mmnl_wins((SELECT mmnl_pairs(1, 'S'::size, 'XL')), NULL::size);
 SELECT item, pg_typeof(item) FROM mmnl_scores((SELECT quiet_fit(mmnl_pairs('someone', 5000000000, 7::smallint))));

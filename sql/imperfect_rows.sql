@@ -15,7 +15,8 @@ INSERT INTO rows (given) VALUES
   ('mmnl_merge(s, 0) FROM (SELECT mmnl_rankings(1, ARRAY[3, 4, 4])) p (s)'),
   ('mmnl_pairs(1, 3, 3)'), ('mmnl_matches(1, 3, 3, 0.5)'),
   ('mmnl_rankings(ARRAY[]::int[])'), ('mmnl_rankings(ARRAY[3])'), ('mmnl_rankings(ARRAY[3, 3, NULL])'),
-  ('mmnl_top_k(1, ARRAY[NULL]::int[])'), ('mmnl_top_k(1, ARRAY[]::int[], ARRAY[3, 4])'), ('mmnl_choices(1, 3, ARRAY[3])'),
+  ('mmnl_top_k(1, ARRAY[NULL]::int[])'), ('mmnl_top_k(1, ARRAY[]::int[], ARRAY[3, 4])'),
+  ('mmnl_choices(1, 3, ARRAY[3])'),
   ('mmnl_best_worst(1, NULL, 3, ARRAY[3])'), ('mmnl_rated_lists(1, ARRAY[3, 4], ARRAY[5, 5])'),
   ('mmnl_rated_lists(1, ARRAY[]::int[], ARRAY[]::int[])'), ('mmnl_rated_lists(1, ARRAY[3, 4], ARRAY[5, NULL])'),
   ('mmnl_ratings(1, 3, 5)');
@@ -32,11 +33,13 @@ INSERT INTO rows VALUES
   ('mmnl_rated_lists(1, ARRAY[3, 4, 3], ARRAY[1, 2, 9])', 'mmnl_pairs(1, 4, 3)'),
   ('mmnl_rated_lists(1, ARRAY[3, NULL, 5, 4], ARRAY[1, 7, NULL, 2])', 'mmnl_pairs(1, 4, 3)');
 CREATE FUNCTION beside_a_ballot(call text) RETURNS mmnl_summary LANGUAGE sql
-  RETURN (SELECT mmnl_merge(s) FROM (SELECT mmnl_top_k(9, ARRAY[1, 2]) UNION ALL SELECT outcome(coalesce(call, 'NULL'))::mmnl_summary) p (s));
+  RETURN (SELECT mmnl_merge(s)
+      FROM (SELECT mmnl_top_k(9, ARRAY[1, 2]) UNION ALL SELECT outcome(coalesce(call, 'NULL'))::mmnl_summary) p (s));
 CREATE FUNCTION contents(summary mmnl_summary) RETURNS text LANGUAGE sql
   RETURN (SELECT format('%s %s %s', items, respondents, ARRAY(SELECT mmnl_wins(summary))) FROM mmnl_info(summary));
 SELECT given, rows_used AS used, rows_skipped AS skipped, rows_mended AS mended,
-       (SELECT string_agg(key, ', ' ORDER BY key) FROM jsonb_each_text(to_jsonb(i)) WHERE key ~ '^(skipped|mended)_' AND value = '1') AS reason,
+       (SELECT string_agg(key, ', ' ORDER BY key)
+        FROM jsonb_each_text(to_jsonb(i)) WHERE key ~ '^(skipped|mended)_' AND value = '1') AS reason,
        contents(beside_a_ballot(given)) = contents(beside_a_ballot(meant)) AS as_meant
 FROM rows, mmnl_info(outcome(given)::mmnl_summary) i;
 

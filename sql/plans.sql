@@ -30,7 +30,8 @@ END $$;
 
 SET max_parallel_workers_per_gather = 0;
 CREATE TABLE serial AS
-SELECT form, call, s AS summary, quiet_fit(s, 2) AS model FROM forms, summary_of(format('SELECT %s FROM answers', call)) s;
+SELECT form, call, s AS summary, quiet_fit(s, 2) AS model
+FROM forms, summary_of(format('SELECT %s FROM answers', call)) s;
 CREATE TABLE serial_groups AS
 SELECT id % 7 AS part, mmnl_rankings(respondent, ranked)::text AS summary FROM answers GROUP BY 1;
 
@@ -39,8 +40,8 @@ SELECT form, summary::text = shuffled::text AS shuffled, model::text = quiet_fit
        form = 'fractions' OR summary::text = merged::text AS merged,
        abs(mmnl_log_likelihood(model, merged) - mmnl_log_likelihood(model, summary)) < 1e-9 AS same_likelihood
 FROM serial, summary_of(format('SELECT %s FROM shuffled', call)) shuffled,
-     summary_of(format('SELECT mmnl_merge(s) FROM (SELECT %s AS s FROM shuffled GROUP BY md5(ctid::text) < %L, id %% 9) parts',
-                       call, '3')) merged;
+     summary_of(format('SELECT mmnl_merge(s) FROM (SELECT %s AS s FROM shuffled GROUP BY id %% 9, ctid < %L) p',
+                       call, '(9,9)')) merged;
 
 -- Pre-counted rows differ only in how many table rows they were, and leaving out times means 1.
 SELECT form, model::jsonb #- '{fit,rows_used}' = quiet_fit(counted, 2)::jsonb #- '{fit,rows_used}' AS counted,
@@ -57,12 +58,14 @@ CREATE TABLE sorted AS TABLE by_row;
 RESET enable_hashagg;
 SET enable_sort = off;
 SET work_mem = '64kB';
-SELECT plan_of('TABLE by_row') LIKE '%"Hashed"%' AS hashed, (SELECT count(*) FROM (TABLE by_row EXCEPT TABLE sorted) d) AS differences;
+SELECT plan_of('TABLE by_row') LIKE '%"Hashed"%' AS hashed,
+       (SELECT count(*) FROM (TABLE by_row EXCEPT TABLE sorted) d) AS differences;
 RESET enable_sort;
 RESET work_mem;
 
 -- As a window function, an aggregate takes more rows after it has given a result.
-SELECT bool_and(running::text = (SELECT mmnl_rankings(respondent, ranked)::text FROM answers a WHERE a.id <= w.id)) AS running
+SELECT bool_and(running::text = (SELECT mmnl_rankings(respondent, ranked)::text FROM answers a WHERE a.id <= w.id))
+       AS running
 FROM (SELECT id, mmnl_rankings(respondent, ranked) OVER (ORDER BY id) AS running FROM answers WHERE id <= 20) w;
 
 -- Parallel plans. The leader stays out of the scan, so that the workers cannot go without rows.

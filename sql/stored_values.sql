@@ -1,9 +1,11 @@
 -- Summaries and models as text, as JSON and in tables.
 \i test/support/helpers.sql
 CREATE TABLE answers AS SELECT * FROM draw_answers(100, 10);
-INSERT INTO forms VALUES ('ratings', 'mmnl_ratings(id / 4, ranked[1], outcome)'), ('islands', 'mmnl_pairs(id / 9, id % 2, 2 + id % 4)');
+INSERT INTO forms VALUES ('ratings', 'mmnl_ratings(id / 4, ranked[1], outcome)'),
+  ('islands', 'mmnl_pairs(id / 9, id % 2, 2 + id % 4)');
 CREATE TABLE stored AS
-SELECT form, summary, quiet_fit(summary, 2) AS model FROM forms, CAST(outcome(call || ' FROM answers') AS mmnl_summary) summary;
+SELECT form, summary, quiet_fit(summary, 2) AS model
+FROM forms, CAST(outcome(call || ' FROM answers') AS mmnl_summary) summary;
 SELECT count(*), bool_and(mmnl_summary_send(summary::text::mmnl_summary) = mmnl_summary_send(summary)) AS summary_text,
        bool_and(mmnl_model_send(model::text::mmnl_model) = mmnl_model_send(model)) AS model_text,
        bool_and(mmnl_model_send(model::jsonb::mmnl_model) = mmnl_model_send(model)) AS model_jsonb,
@@ -16,21 +18,28 @@ UNION ALL SELECT 'fit.' || jsonb_object_keys(model::jsonb -> 'fit') FROM stored 
 \pset format unaligned
 \pset tuples_only on
 SELECT '{"items": ["a", "b"], "shares": [0.6, 0.4], "utilities": [[1, -1], [-0.5, 0.5]]}'::mmnl_model;
-SELECT '{"items": [7, "\"é\""], "shares": [0.498, 0.498], "utilities": [[3, 1], [0, 0]], "note": "ignored"}'::jsonb::mmnl_model;
+SELECT '{"items": [7, "\"é\""], "shares": [0.498, 0.498],
+         "utilities": [[3, 1], [0, 0]], "note": "ignored"}'::jsonb::mmnl_model;
 
 SELECT split_part(outcome(format('%L::mmnl_model', text)), E'\n', 1) FROM unnest(ARRAY[
   '', '[]', '{"items": ["a"]', '{"items": ["a"], "shares": [1]}', '{"items": [], "shares": [1], "utilities": [[]]}',
   '{"items": ["a"], "shares": [], "utilities": []}', '{"items": ["a", "a"], "shares": [1], "utilities": [[0, 0]]}',
   '{"items": [null], "shares": [1], "utilities": [[0]]}', '{"items": ["\u0000"], "shares": [1], "utilities": [[0]]}',
-  '{"items": ["a"], "shares": [60, 40], "utilities": [[0], [0]]}', '{"items": ["a"], "shares": [2, -1], "utilities": [[0], [0]]}',
-  '{"items": ["a"], "shares": [1], "utilities": [[0], [0]]}', '{"items": ["a", "b"], "shares": [1], "utilities": [[0]]}',
-  '{"items": ["a", "b"], "shares": [1], "utilities": [0, 1]}', '{"items": ["a"], "shares": [1], "utilities": [["NaN"]]}',
-  '{"items": ["a"], "shares": [1], "utilities": [[1e999]]}', '{"items": ["a", "b"], "shares": [1], "utilities": [[1e5, -1e5]]}',
-  '{"items": ["a"], "shares": [1], "utilities": [[0]], "islands": [0]}', '{"items": ["a"], "shares": [1], "utilities": [[0]], "fit": {}}',
+  '{"items": ["a"], "shares": [60, 40], "utilities": [[0], [0]]}',
+  '{"items": ["a"], "shares": [2, -1], "utilities": [[0], [0]]}',
+  '{"items": ["a"], "shares": [1], "utilities": [[0], [0]]}',
+  '{"items": ["a", "b"], "shares": [1], "utilities": [[0]]}',
+  '{"items": ["a", "b"], "shares": [1], "utilities": [0, 1]}',
+  '{"items": ["a"], "shares": [1], "utilities": [["NaN"]]}',
+  '{"items": ["a"], "shares": [1], "utilities": [[1e999]]}',
+  '{"items": ["a", "b"], "shares": [1], "utilities": [[1e5, -1e5]]}',
+  '{"items": ["a"], "shares": [1], "utilities": [[0]], "islands": [0]}',
+  '{"items": ["a"], "shares": [1], "utilities": [[0]], "fit": {}}',
   '{"format": 2}', repeat('[', 100000)]) text;
 
 SELECT split_part(outcome(format('%L::mmnl_summary', damaged)), E'\n', 1)
 FROM stored, CAST(summary AS text) whole, unnest(ARRAY[
-  '', 'not base64!', left(whole, 101), left(whole, 100), overlay(whole PLACING 'mmnl' FROM 200), overlay(whole PLACING 'g' FROM 7),
+  '', 'not base64!', left(whole, 101), left(whole, 100), overlay(whole PLACING 'mmnl' FROM 200),
+  overlay(whole PLACING 'g' FROM 7),
   replace(encode(mmnl_model_send(model), 'base64'), E'\n', '')]) damaged
 WHERE form = 'pairs';

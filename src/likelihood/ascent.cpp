@@ -28,14 +28,16 @@ struct Slice {
   }
 };
 
-// Adds up work(slice). With many items the vectors cost as much as the rows, so they are shared among the threads,
-// in slices that stay in the cache from one operation to the next.
+// Adds up work(slice). With many items the vectors cost as much as the rows, so they are shared among the
+// threads, in slices that stay in the cache from one operation to the next.
 template <class Work>
 double sum_slices(size_t size, const Work& work) {
   constexpr size_t kSlice = 8192;
   if (size <= kSlice) return work(Slice{0, size});
   std::vector<double> sums((size + kSlice - 1) / kSlice);
-  parallel_slices(size, kSlice, [&](size_t begin, size_t end) { sums[begin / kSlice] = work(Slice{begin, end}); });
+  parallel_slices(size, kSlice, [&](size_t begin, size_t end) {
+    sums[begin / kSlice] = work(Slice{begin, end});
+  });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
@@ -118,7 +120,8 @@ void Ascent::precondition(const Point& point) {
   inverse_curvature_.resize(point.gradient.size());
   sum_slices(utilities, [&](Slice of) {
     of(inverse_curvature_) =
-        (of(statistics_.curvature).max(of(point.gradient).abs() * (1 / kTrustedStep)) + objective_.prior).inverse();
+        (of(statistics_.curvature).max(of(point.gradient).abs() * (1 / kTrustedStep)) + objective_.prior)
+            .inverse();
     return 0.0;
   });
   const std::vector<double>& members = statistics_.members;
@@ -129,8 +132,8 @@ void Ascent::precondition(const Point& point) {
   }
 }
 
-// The two-loop recursion. Each update of the direction also takes the product that the next one needs. Returns the
-// objective's slope along the result.
+// The two-loop recursion. Each update of the direction also takes the product that the next one needs.
+// Returns the objective's slope along the result.
 double Ascent::choose_direction() {
   const size_t size = here_.gradient.size();
   direction_.resize(size);
@@ -141,19 +144,25 @@ double Ascent::choose_direction() {
     });
   };
   const size_t count = secants_.size();
-  const auto step_before = [&](size_t index) -> auto& { return index > 0 ? secants_[index - 1].step : here_.gradient; };
-  const auto fall_at = [&](size_t index) -> auto& { return index < count ? secants_[index].fall : here_.gradient; };
+  const auto step_before = [&](size_t index) -> auto& {
+    return index > 0 ? secants_[index - 1].step : here_.gradient;
+  };
+  const auto fall_at = [&](size_t index) -> auto& {
+    return index < count ? secants_[index].fall : here_.gradient;
+  };
 
   std::vector<double> amounts(count);
   double product = update(step_before(count), [&](Slice of) { of(direction_) = of(here_.gradient); });
   for (size_t index = count; index-- > 0;) {
     amounts[index] = product / secants_[index].product;
-    product = update(step_before(index), [&](Slice of) { of(direction_) -= amounts[index] * of(fall_at(index)); });
+    product =
+        update(step_before(index), [&](Slice of) { of(direction_) -= amounts[index] * of(fall_at(index)); });
   }
   product = update(fall_at(0), [&](Slice of) { of(direction_) *= scale_ * of(inverse_curvature_); });
   for (size_t index = 0; index < count; ++index) {
     const double amount = amounts[index] - product / secants_[index].product;
-    product = update(fall_at(index + 1), [&](Slice of) { of(direction_) += amount * of(secants_[index].step); });
+    product =
+        update(fall_at(index + 1), [&](Slice of) { of(direction_) += amount * of(secants_[index].step); });
   }
   // The gradient sums to 0 on each island, so this keeps the slope.
   centre_on_islands(std::span(direction_).first(here_.mixture.utilities.size()), objective_.islands);
@@ -179,11 +188,15 @@ bool Ascent::move_trial(double length) {
 // Backtracks from a full step until the objective rises enough. Where rounding hides so small a rise, the
 // slopes at the two ends still show it.
 bool Ascent::step_along_direction(double slope) {
-  double length = std::min(1.0, (3 + here_.largest_utility / 2) / largest_size(direction_));
-  const double noise = (precision_ == Precision::single ? 3e-7 : 1e-14) * (std::abs(value()) + objective_.rows);
+  const double full_move = largest_size(direction_);
+  double length = std::min(1.0, (3 + here_.largest_utility / 2) / full_move);
+  const double resolution = (precision_ == Precision::single ? 1e-7 : 1e-14) * (1 + here_.largest_utility);
+  const double noise =
+      (precision_ == Precision::single ? 3e-7 : 1e-14) * (std::abs(value()) + objective_.rows);
   // The curvature changes fast at first, and then hardly at all. Near the top it has done so already.
-  const bool refresh = (std::has_single_bit(steps() + 1) && slope > 1e-4 * std::abs(value())) || steps() % 16 == 15;
-  for (int attempt = 0; attempt < 12; ++attempt) {
+  const bool refresh =
+      (std::has_single_bit(steps() + 1) && slope > 1e-4 * std::abs(value())) || steps() % 16 == 15;
+  for (int attempt = 0; attempt < 12 && length * full_move > resolution; ++attempt) {
     double shrink = 0.25;
     if (move_trial(length)) {
       evaluate(trial_, refresh ? Order::curvature : Order::gradient);
@@ -235,7 +248,11 @@ void Ascent::remember(double length) {
 
 bool Ascent::has_settled(double slope, double tolerance) const {
   const double enough = tolerance * std::abs(value());
-  return steps() >= 2 && concave_ && gains_.back() + slope < enough && gains_[steps() - 2] < 30 * enough;
+  if (steps() < 2 || !concave_ || slope >= enough) return false;
+  // The next step should gain slope / 2. If gains are falling fast, all the rest together gain no more again.
+  const double last = gains_.back();
+  const double before = gains_[steps() - 2];
+  return (slope < last / 2 && last < before / 4) || (last + slope < enough && before < 30 * enough);
 }
 
 bool Ascent::climb(size_t passes, double tolerance) {

@@ -71,7 +71,8 @@ namespace {
 
 // One pass, with the components laid across blocks of L's lanes. Tables hold one block after another, each
 // with a place for every item and one more for what concerns them all.
-template <class L>
+// Knowing that one block holds them all saves much of each person's work.
+template <class L, bool OneBlock>
 class Pass {
   using V = typename L::V;
   using T = typename L::Scalar;
@@ -88,9 +89,8 @@ class Pass {
         components_(mixture.components()),
         items_(mixture.items()),
         stride_(items_ + 1),
-        blocks_((components_ + L::kCount - 1) / L::kCount),
-        weights_(memory.weights.hold<L>(blocks_ * stride_ + blocks_)),
-        log_shares_(weights_ + blocks_ * stride_) {}
+        weights_(memory.weights.hold<L>(blocks() * stride_ + blocks())),
+        log_shares_(weights_ + blocks() * stride_) {}
 
   void run(Statistics& result) {
     parallel_slices(items_, kItemsPerTask,
@@ -119,7 +119,7 @@ class Pass {
   // arithmetic.
   static constexpr size_t kBatchPersons = 16;
   static constexpr size_t kBatchTerms = 256;
-  static constexpr size_t kMaxSlots = kBatchPersons + kMaxComponents / L::kCount;
+  static constexpr size_t kMaxSlots = kBatchPersons + (OneBlock ? 0 : kMaxComponents / L::kCount);
 
   // One slot for each person and block.
   struct Batch {
@@ -130,13 +130,14 @@ class Pass {
     std::array<size_t, kMaxSlots> term_ends;
   };
 
+  [[nodiscard]] size_t blocks() const { return OneBlock ? 1 : (components_ + L::kCount - 1) / L::kCount; }
   static T* scalars(V* lanes) { return reinterpret_cast<T*>(lanes); }
   [[nodiscard]] size_t lanes_in(size_t block) const {
     return std::min(L::kCount, components_ - block * L::kCount);
   }
 
   void fill_weights(size_t first, size_t last) {
-    for (size_t block = 0; block < blocks_; ++block) {
+    for (size_t block = 0; block < blocks(); ++block) {
       const size_t k = block * L::kCount;
       const size_t lanes = lanes_in(block);
       V* weights = weights_ + block * stride_;
@@ -152,7 +153,7 @@ class Pass {
   }
 
   void fill_totals() {
-    for (size_t block = 0; block < blocks_; ++block) {
+    for (size_t block = 0; block < blocks(); ++block) {
       V* weights = weights_ + block * stride_;
       // Kahan's sum, because ballots subtract from it.
       V total{};
@@ -165,7 +166,7 @@ class Pass {
       }
       weights[items_] = total;
     }
-    for (size_t k = 0; k < blocks_ * L::kCount; ++k) {
+    for (size_t k = 0; k < blocks() * L::kCount; ++k) {
       scalars(log_shares_)[k] = static_cast<T>(std::log(k < components_ ? mixture_.shares[k] : 0));
     }
   }
@@ -173,7 +174,7 @@ class Pass {
   void sum_part(Part& part) const {
     part.log_likelihood = 0;
     part.members.fill(0);
-    const size_t cells = blocks_ * stride_;
+    const size_t cells = blocks() * stride_;
     if (order_ >= Order::gradient) std::fill_n(part.slopes.hold<L>(cells), cells, V{});
     if (order_ >= Order::curvature) std::fill_n(part.bends.hold<L>(cells), cells, V{});
     RowTerms<L> terms(part.terms, items_, order_ == Order::curvature, range_.spread);
@@ -194,9 +195,10 @@ class Pass {
   void score_rows(Part& part, RowTerms<L>& terms, Batch& batch) const {
     terms.clear();
     size_t person = batch.first;
-    for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < part.last; ++person) {
-      if (blocks_ * stride_ * sizeof(V) > kCachedBytes && person + 1 < part.last) prefetch(person + 1, part);
-      for (size_t block = 0; block < blocks_; ++block, ++slot) {
+    for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < part.last;
+         ++person) {
+      if (blocks() * stride_ * sizeof(V) > kCachedBytes && person + 1 < part.last) prefetch(person + 1, part);
+      for (size_t block = 0; block < blocks(); ++block, ++slot) {
         batch.chances[slot] = terms.add_rows(panel_.words_of(person), weights_ + block * stride_);
         batch.term_ends[slot] = terms.size();
       }
@@ -204,12 +206,12 @@ class Pass {
     batch.persons = person - batch.first;
   }
 
-  // Starts to load the table cells that a person's rows will touch. Taking every word for an item is quicker than
-  // telling them apart.
+  // Starts to load the table cells that a person's rows will touch. Taking every word for an item is quicker
+  // than telling them apart.
   void prefetch(size_t person, Part& part) const {
     const std::span<const Word> words = panel_.words_of(person);
     const V* slopes = order_ >= Order::gradient ? part.slopes.as<L>() : weights_;
-    for (size_t base = 0; base < blocks_ * stride_; base += stride_) {
+    for (size_t base = 0; base < blocks() * stride_; base += stride_) {
       for (const Word word : words.first(std::min(words.size(), kBatchTerms))) {
         const size_t cell = base + std::min<size_t>(word, items_);
         __builtin_prefetch(weights_ + cell, 0, 2);
@@ -223,28 +225,28 @@ class Pass {
     std::array<T, kBatchPersons> tops;  // NOLINT(*-member-init)
     V sums[kBatchPersons / L::kCount];  // NOLINT(*-avoid-c-arrays): one person to a lane
     for (V& sum : sums) sum = L::all(1);
-    for (size_t slot = 0; slot < batch.persons * blocks_; ++slot)
+    for (size_t slot = 0; slot < batch.persons * blocks(); ++slot)
       batch.values[slot] = batch.chances[slot].log();
     for (size_t index = 0; index < batch.persons; ++index) {
-      V* values = batch.values + index * blocks_;
-      for (size_t block = 0; block < blocks_; ++block) values[block] += log_shares_[block];
+      V* values = batch.values + index * blocks();
+      for (size_t block = 0; block < blocks(); ++block) values[block] += log_shares_[block];
       V top = values[0];
-      for (size_t block = 1; block < blocks_; ++block) top = L::max(top, values[block]);
+      for (size_t block = 1; block < blocks(); ++block) top = L::max(top, values[block]);
       top = L::max_across(top);
-      for (size_t block = 0; block < blocks_; ++block) values[block] -= top;
+      for (size_t block = 0; block < blocks(); ++block) values[block] -= top;
       tops[index] = L::get(top, 0);
     }
-    for (size_t slot = 0; slot < batch.persons * blocks_; ++slot)
+    for (size_t slot = 0; slot < batch.persons * blocks(); ++slot)
       batch.values[slot] = L::exp(batch.values[slot]);
     for (size_t index = 0; index < batch.persons; ++index) {
-      V* values = batch.values + index * blocks_;
+      V* values = batch.values + index * blocks();
       V sum = values[0];
-      for (size_t block = 1; block < blocks_; ++block) sum += values[block];
+      for (size_t block = 1; block < blocks(); ++block) sum += values[block];
       sum = L::sum_across(sum);
       scalars(sums)[index] = L::get(sum, 0);
       if (posteriors_ != nullptr) keep_membership(batch.first + index, scalars(values), L::get(sum, 0));
       const V scale = static_cast<T>(panel_.weights[batch.first + index]) / sum;
-      for (size_t block = 0; block < blocks_; ++block) values[block] *= scale;
+      for (size_t block = 0; block < blocks(); ++block) values[block] *= scale;
     }
     for (size_t start = 0; start < batch.persons; start += L::kCount) {
       sums[start / L::kCount] = L::log(sums[start / L::kCount]);
@@ -256,9 +258,10 @@ class Pass {
       if (posteriors_ != nullptr) posteriors_->log_likelihoods[batch.first + index] = own;
     }
     part.log_likelihood += log_likelihood;
-    for (size_t block = 0; block < blocks_; ++block) {
+    for (size_t block = 0; block < blocks(); ++block) {
       V members{};
-      for (size_t index = 0; index < batch.persons; ++index) members += batch.values[index * blocks_ + block];
+      for (size_t index = 0; index < batch.persons; ++index)
+        members += batch.values[index * blocks() + block];
       for (size_t lane = 0; lane < L::kCount; ++lane) {
         part.members[block * L::kCount + lane] += static_cast<double>(L::get(members, lane));
       }
@@ -273,13 +276,13 @@ class Pass {
 
   void scatter(const Batch& batch, const Item* items, const V* terms, V* table) const {
     size_t term = 0;
-    for (size_t slot = 0, block = 0; slot < batch.persons * blocks_; ++slot) {
+    for (size_t slot = 0, block = 0; slot < batch.persons * blocks(); ++slot) {
       const V members = batch.values[slot];
       V* sums = table + block * stride_;
       if (term > 100'000) poll();
       for (const size_t end = batch.term_ends[slot]; term < end; ++term)
         sums[items[term]] += members * terms[term];
-      block = block + 1 == blocks_ ? 0 : block + 1;
+      block = block + 1 == blocks() ? 0 : block + 1;
     }
   }
 
@@ -291,7 +294,7 @@ class Pass {
 
   void gather_derivatives(size_t first, size_t last, Statistics& result) const {
     const bool curved = order_ == Order::curvature;
-    for (size_t block = 0; block < blocks_; ++block) {
+    for (size_t block = 0; block < blocks(); ++block) {
       const size_t base = block * stride_;
       const size_t lanes = lanes_in(block);
       const V common_slope = sum_parts(&Part::slopes, base + items_);
@@ -321,7 +324,6 @@ class Pass {
   size_t components_;
   size_t items_;
   size_t stride_;
-  size_t blocks_;
   V* weights_;
   V* log_shares_;
 };
@@ -343,15 +345,21 @@ PanelLikelihood::~PanelLikelihood() = default;
 void PanelLikelihood::run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
                           Posteriors* posteriors) {
   const Range range = range_of(mixture);
+  const auto run_as = [&]<class L, bool OneBlock>() {
+    Pass<L, OneBlock>(panel_, *memory_, mixture, range, order, posteriors).run(result);
+  };
   if (precision == Precision::single && range.spread <= FourFloats::kMaxSpread) {
-    mixture.components() <= FourFloats::kCount
-        ? Pass<FourFloats>(panel_, *memory_, mixture, range, order, posteriors).run(result)
-        : Pass<EightFloats>(panel_, *memory_, mixture, range, order, posteriors).run(result);
+    if (mixture.components() <= FourFloats::kCount) {
+      run_as.operator()<FourFloats, true>();
+    } else if (mixture.components() <= EightFloats::kCount) {
+      run_as.operator()<EightFloats, true>();
+    } else {
+      run_as.operator()<EightFloats, false>();
+    }
     if (within_float_range(result)) return;
   }
-  range.spread <= FourDoubles::kMaxSpread
-      ? Pass<FourDoubles>(panel_, *memory_, mixture, range, order, posteriors).run(result)
-      : Pass<OneLongDouble>(panel_, *memory_, mixture, range, order, posteriors).run(result);
+  range.spread <= FourDoubles::kMaxSpread ? run_as.operator()<FourDoubles, false>()
+                                          : run_as.operator()<OneLongDouble, false>();
 }
 
 void PanelLikelihood::evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) {

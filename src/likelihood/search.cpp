@@ -29,7 +29,7 @@ bool climb_in_view(Ascent& ascent, size_t passes, double tolerance) {
 // far below that, and below the objective's last significant digits.
 double final_tolerance(const Ascent& ascent) {
   const auto utilities = static_cast<double>(ascent.mixture().utilities.size());
-  return std::clamp(2e-5 * utilities / std::abs(ascent.value()), 1e-9, 1e-5);
+  return std::clamp(5e-5 * utilities / std::abs(ascent.value()), 1e-9, 1e-5);
 }
 
 Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort effort) {
@@ -96,7 +96,8 @@ Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& opti
     return refine(data, objective, entries, single_start(evidence.panel.items, options), options.effort);
   }
   if (options.warm) {
-    if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options)) return *estimate;
+    if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options))
+      return *estimate;
   }
   SearchOptions next = options;
   for (double scale = 1;; scale *= 5) {

@@ -52,7 +52,7 @@ State& aggregate_state(FunctionCallInfo fcinfo) {
 // A serial function, for a State with write(ByteWriter&).
 template <class State>
 Datum serialize_state(FunctionCallInfo fcinfo) {
-  const State& state = aggregate_state<State>(fcinfo);
+  State& state = aggregate_state<State>(fcinfo);
   return make_varlena([&](const Allocate& allocate) {
     ByteWriter measured;
     state.write(measured);

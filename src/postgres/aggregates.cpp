@@ -48,7 +48,7 @@ class Step {
     if (has_null) return skip(&Tally::skipped_null);
     if (times == 0) return skip(&Tally::skipped_zero_times);
     build();
-    if (builder.count(state_.tally)) state_.add(respondent(), builder.row(), times);
+    if (builder.count(state_.tally)) add_row(times);
     return PointerGetDatum(&state_);
   }
 
@@ -84,9 +84,10 @@ class Step {
     return call_site_state<Readers>(call, [&] { return Readers{{call, 1}, {call, layout.first}}; });
   }
 
-  Code respondent() {
-    if (layout_.first == 1 || PG_ARGISNULL(1)) return kNullCode;
-    return readers_.respondents.code(PG_GETARG_DATUM(1), state_.respondents);
+  void add_row(double times) {
+    if (layout_.first == 1 || PG_ARGISNULL(1)) return state_.add(kNullCode, builder.row(), times);
+    readers_.respondents.fill_in(PG_GETARG_DATUM(1), state_.respondents,
+                                 state_.add_named(builder.row(), times));
   }
 
   FunctionCallInfo fcinfo;  // NOLINT(readability-identifier-naming): the name that PostgreSQL's macros use

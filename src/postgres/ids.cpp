@@ -89,6 +89,10 @@ Code IdReader::other_code(Datum id, IdTable& table) const {
   return with_key(id, [&](auto key) { return table.code_of(key); });
 }
 
+void IdReader::fill_in(Datum id, IdTable& table, Code* place) const {
+  with_key(id, [&](auto key) { table.fill_in(key, place); });
+}
+
 void IdReader::codes(const ArrayEntries& ids, IdTable& table, std::vector<Code>& result) const {
   result.resize(ids.size());
   const auto read_integers = [&]<class Integer>(const Integer* values) {

@@ -24,6 +24,9 @@ class IdReader {
     return other_code(id, table);
   }
 
+  // Leaves the code in `place` by the time that the table settles.
+  void fill_in(Datum id, IdTable& table, Code* place) const;
+
   // kNullCode stands for a NULL entry.
   void codes(const ArrayEntries& ids, IdTable& table, std::vector<Code>& result) const;
 

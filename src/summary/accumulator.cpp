@@ -39,6 +39,7 @@ Arrivals Accumulator::arrivals() const {
 }
 
 void Accumulator::add_anonymous(Row row, double times) {
+  pace(row.size());
   const size_t length = row.pattern_length();
   if (scratch_.size() <= length) scratch_.resize(length + 1);
   write_row(row, 1, scratch_.data());
@@ -48,13 +49,21 @@ void Accumulator::add_anonymous(Row row, double times) {
 
 void Accumulator::count_pattern(size_t length, const ExactSum& count) {
   sort_unordered_items(scratch_.data());
-  const size_t number =
-      patterns_.intern({reinterpret_cast<const char*>(scratch_.data()), length * sizeof(Word)});
-  if (number == pattern_counts_.size()) {
-    pattern_counts_.emplace_back();
-    pattern_words_ += length - 1;
+  pattern_queue_.push(patterns_, {reinterpret_cast<const char*>(scratch_.data()), length * sizeof(Word)},
+                      count, [this](const auto&... result) { add_count(result...); });
+}
+
+inline void Accumulator::add_count(size_t number, std::string_view pattern, const ExactSum& count) {
+  if (number >= pattern_counts_.size()) {
+    pattern_counts_.resize(number + 1);
+    pattern_words_ += pattern.size() / sizeof(Word) - 1;
   }
   pattern_counts_[number] += count;
+}
+
+void Accumulator::settle() {
+  respondents.settle();
+  pattern_queue_.drain(patterns_, [this](const auto&... result) { add_count(result...); });
 }
 
 void Accumulator::set_survey_weight(Code respondent, double weight) {
@@ -92,7 +101,8 @@ void Accumulator::merge(const Summary& summary, double times) {
   }
 }
 
-void Accumulator::write(ByteWriter& out) const {
+void Accumulator::write(ByteWriter& out) {
+  settle();
   out.put(tally);
   out.put(has_ratings_);
   items.write(out);
@@ -144,7 +154,8 @@ void Accumulator::absorb(Bytes state) {
   }
 }
 
-Summary Accumulator::finish() const {
+Summary Accumulator::finish() {
+  settle();
   Summary summary = canonical_summary(arrivals());
   summary.tally = tally;
   summary.has_ratings = has_ratings_;

@@ -21,6 +21,7 @@ class Accumulator {
         survey_weights_(memory),
         patterns_(memory),
         pattern_counts_(memory),
+        pattern_queue_(memory),
         scratch_(memory) {}
 
   IdTable items;
@@ -29,12 +30,17 @@ class Accumulator {
 
   // Takes a row over codes of `items`, with positive `times`. A respondent of kNullCode is anonymous.
   void add(Code respondent, Row row, double times) {
-    pace(row.size());
     if (respondent == kNullCode) return add_anonymous(row, times);
+    *add_named(row, times) = respondent;
+  }
+
+  // Returns the place for the respondent's code, which `respondents` may fill in later.
+  Code* add_named(Row row, double times) {
+    pace(row.size());
     has_ratings_ |= row.form() == Form::rating;
     Word* place = named_rows_.reserve(3 + row.pattern_length());
-    *place = respondent;
     named_rows_.commit(write_row(row, times, place + 1));
+    return place;
   }
 
   // Takes all the rows behind a summary, each `times` as often.
@@ -44,11 +50,11 @@ class Accumulator {
   void set_survey_weight(Code respondent, double weight);
 
   // The state as it passes between parallel workers. It is never stored.
-  void write(ByteWriter& out) const;
+  void write(ByteWriter& out);
   void absorb(Bytes state);
 
   // Puts everything in canonical order. More rows may be added afterwards.
-  [[nodiscard]] Summary finish() const;
+  [[nodiscard]] Summary finish();
 
  private:
   // Now and then, polls and refuses what finish() would, so that the refusal does not wait for the last row.
@@ -61,11 +67,14 @@ class Accumulator {
 
   void add_anonymous(Row row, double times);
   void count_pattern(size_t length, const ExactSum& count);
+  void add_count(size_t number, std::string_view pattern, const ExactSum& count);
+  void settle();
 
   RowLog named_rows_;                        // a respondent's code, then a row
   std::pmr::vector<double> survey_weights_;  // by code, and only in merges
   Interner patterns_;                        // a row, then the band of its count
   std::pmr::vector<ExactSum> pattern_counts_;
+  InternQueue<ExactSum> pattern_queue_;
   std::pmr::vector<Word> scratch_;
   size_t pattern_words_ = 0;
   size_t unchecked_entries_ = 0;

@@ -1,6 +1,7 @@
 #include "summary/id_table.h"
 
 #include <bit>
+#include <utility>
 
 #include "base/host.h"
 
@@ -20,14 +21,32 @@ std::string uuid_text(std::string_view bytes) {
 }
 
 Code IdTable::intern_integer(int64_t integer) {
-  const Code code = keys_.intern({reinterpret_cast<const char*>(&integer), sizeof integer});
+  const Code code = keys_.intern(bytes_of(integer));
+  remember_integer(integer, code);
+  return code;
+}
+
+void IdTable::remember_integer(int64_t integer, Code code) {
   const auto place = static_cast<uint64_t>(integer);
   // The shortcut grows only while the keys are dense enough to pay for it.
   if (place >= small_integers_.size() && place < 16 * size()) {
     small_integers_.resize(std::bit_ceil(place + 1), kNullCode);
   }
   if (place < small_integers_.size()) small_integers_[place] = code;
-  return code;
+}
+
+inline void IdTable::deliver(Code code, std::string_view key, Code* place) {
+  *place = code;
+  if (kind_ == IdKind::integer) remember_integer(ByteReader(key, "id").get<int64_t>(), code);
+}
+
+void IdTable::fill_in(std::string_view key, Code* place) {
+  queue_.push(keys_, key, place, [this](auto... result) { deliver(result...); });
+}
+
+void IdTable::settle() {
+  queue_.drain(keys_, [this](auto... result) { deliver(result...); });
+  if (last_place_ != nullptr) *std::exchange(last_place_, nullptr) = code_of(last_integer_);
 }
 
 std::string IdTable::text(Code code) const {
@@ -48,9 +67,10 @@ std::vector<Code> IdTable::absorb(ByteReader& in) {
   for (size_t index = 0; index < codes.size(); ++index) {
     poll_at(index);
     const Bytes key = in.take(in.get<uint32_t>());
-    codes[index] = kind == IdKind::integer ? code_of(ByteReader(key, "id").get<int64_t>())
-                                           : code_of({key.data(), key.size()});
+    kind == IdKind::integer ? fill_in(ByteReader(key, "id").get<int64_t>(), &codes[index])
+                            : fill_in({key.data(), key.size()}, &codes[index]);
   }
+  settle();
   return codes;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/interner.h"
+#include "base/intern_queue.h"
 
 namespace mmnl {
 
@@ -21,7 +21,7 @@ std::string uuid_text(std::string_view bytes);
 class IdTable {
  public:
   explicit IdTable(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : keys_(memory), small_integers_(memory) {}
+      : keys_(memory), small_integers_(memory), queue_(memory) {}
 
   void set_kind(IdKind kind) { kind_ = kind; }
   [[nodiscard]] size_t size() const { return keys_.size(); }
@@ -35,6 +35,18 @@ class IdTable {
     return intern_integer(integer);
   }
 
+  // The same for a caller who can wait until settle() to find the code in `place`, which is quicker.
+  void fill_in(std::string_view key, Code* place);
+  void fill_in(int64_t integer, Code* place) {
+    const auto index = static_cast<uint64_t>(integer);
+    if (index >= small_integers_.size()) return fill_in(bytes_of(integer), place);
+    __builtin_prefetch(&small_integers_[index]);
+    if (last_place_ != nullptr) *last_place_ = code_of(last_integer_);
+    last_integer_ = integer;
+    last_place_ = place;
+  }
+  void settle();
+
   [[nodiscard]] std::string text(Code code) const;
 
   void write(ByteWriter& out) const;
@@ -42,11 +54,19 @@ class IdTable {
   std::vector<Code> absorb(ByteReader& in);
 
  private:
+  static std::string_view bytes_of(const int64_t& integer) {
+    return {reinterpret_cast<const char*>(&integer), sizeof integer};
+  }
   Code intern_integer(int64_t integer);
+  void remember_integer(int64_t integer, Code code);
+  void deliver(Code code, std::string_view key, Code* place);
 
   IdKind kind_ = IdKind::text;
   Interner keys_;
   std::pmr::vector<Code> small_integers_;  // a shortcut past the hash table, for serial keys
+  InternQueue<Code*> queue_;
+  int64_t last_integer_ = 0;  // waits for one row, while its shortcut loads
+  Code* last_place_ = nullptr;
 };
 
 }  // namespace mmnl

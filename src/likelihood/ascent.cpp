@@ -246,13 +246,23 @@ void Ascent::remember(double length) {
   }
 }
 
+// The next step should gain slope / 2.
+bool Ascent::gains_fall_fast(double slope) const {
+  return steps() >= 2 && concave_ && slope > 0 && slope < gains_.back() / 2 &&
+         gains_.back() < gains_[steps() - 2] / 4;
+}
+
 bool Ascent::has_settled(double slope, double tolerance) const {
+  if (steps() < 2 || !concave_) return false;
   const double enough = tolerance * std::abs(value());
-  if (steps() < 2 || !concave_ || slope >= enough) return false;
-  // The next step should gain slope / 2. If gains are falling fast, all the rest together gain no more again.
-  const double last = gains_.back();
-  const double before = gains_[steps() - 2];
-  return (slope < last / 2 && last < before / 4) || (last + slope < enough && before < 30 * enough);
+  // What the anticipated step will leave, or else what the last ones found.
+  if (gains_fall_fast(slope) && slope * std::max(0.1, slope / gains_.back()) < enough) return true;
+  return gains_.back() + slope < enough && gains_[steps() - 2] < 30 * enough;
+}
+
+const Mixture& Ascent::anticipated_mixture() {
+  const bool is_safe = slope_ && gains_fall_fast(*slope_) && largest_size(direction_) < 1;
+  return is_safe && move_trial(1) ? trial_.mixture : here_.mixture;
 }
 
 bool Ascent::climb(size_t passes, double tolerance) {

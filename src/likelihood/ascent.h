@@ -35,6 +35,8 @@ class Ascent {
   void use_full_precision();
 
   [[nodiscard]] const Mixture& mixture() const { return here_.mixture; }
+  // The same one step on, if gains are falling so fast that the step needs no pass to check it.
+  [[nodiscard]] const Mixture& anticipated_mixture();
   [[nodiscard]] double value() const { return here_.value; }
   [[nodiscard]] double log_likelihood() const { return here_.log_likelihood; }
   // Those of a recent point, curvature included.
@@ -65,6 +67,7 @@ class Ascent {
   bool step_along_direction(double slope);
   bool move_trial(double length);
   void remember(double length);
+  [[nodiscard]] bool gains_fall_fast(double slope) const;
   [[nodiscard]] bool has_settled(double slope, double tolerance) const;
 
   Likelihood& data_;

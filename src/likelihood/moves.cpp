@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/host.h"
+#include "likelihood/sample.h"
 
 namespace mmnl {
 namespace {
@@ -53,14 +54,18 @@ size_t likeliest_component(const Posteriors& posteriors, size_t person, size_t c
   return std::max_element(membership, membership + components) - membership;
 }
 
-// Where the utilities of each well-measured item start. A long tail of rare items adds more noise than it tells.
+// Where the utilities of each well-measured item start. A long tail of rare items adds more noise than it
+// tells.
 std::vector<size_t> cells_of_common_items(const Mixture& mixture, const Statistics& statistics) {
-  const Buffer<double>& curvature = statistics.curvature;
-  const double typical = std::accumulate(curvature.begin(), curvature.end(), 0.0) / static_cast<double>(mixture.items());
+  std::vector<double> exposures(mixture.items());
+  for (size_t item = 0; item < exposures.size(); ++item) {
+    const double* own = &statistics.curvature[item * mixture.components()];
+    exposures[item] = std::accumulate(own, own + mixture.components(), 0.0);
+  }
+  const double least = typical_exposure(exposures) / 4;
   std::vector<size_t> cells;
-  for (size_t cell = 0; cell < curvature.size(); cell += mixture.components()) {
-    const double* own = &curvature[cell];
-    if (std::accumulate(own, own + mixture.components(), 0.0) >= typical / 2) cells.push_back(cell);
+  for (size_t item = 0; item < exposures.size(); ++item) {
+    if (exposures[item] >= least) cells.push_back(item * mixture.components());
   }
   return cells;
 }

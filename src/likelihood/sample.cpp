@@ -1,6 +1,7 @@
 #include "likelihood/sample.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/host.h"
 #include "base/random.h"
@@ -13,14 +14,6 @@ namespace {
 constexpr double kEntriesPerUtility = 100;
 constexpr double kFewestEntries = 100'000;
 constexpr double kFewestPersonsPerComponent = 500;
-
-// The appearances of the least of the commonest items, which together make 40% of the entries.
-double typical_appearances(std::vector<double> appearances, double total) {
-  std::sort(appearances.begin(), appearances.end(), std::greater<>());
-  double passed = 0;
-  return *std::find_if(appearances.begin(), appearances.end() - 1,
-                       [&](double own) { return (passed += own) >= 0.4 * total; });
-}
 
 // Draws persons in proportion to their weight. A person heavy enough to be certain keeps it; the others stand
 // for those left out. Weights are then scaled by the fraction, so that the sample claims no more than it
@@ -49,6 +42,14 @@ Panel draw_persons(const Panel& whole, double fraction, const std::vector<Item>&
 
 }  // namespace
 
+double typical_exposure(std::vector<double> exposures) {
+  const double mark = 0.4 * std::accumulate(exposures.begin(), exposures.end(), 0.0);
+  std::sort(exposures.begin(), exposures.end(), std::greater<>());
+  double passed = 0;
+  return *std::find_if(exposures.begin(), exposures.end() - 1,
+                       [&](double own) { return (passed += own) >= mark; });
+}
+
 Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t seed) : whole_(whole) {
   const Census& census = whole.census;
   const auto entries = static_cast<double>(census.entries);
@@ -58,7 +59,7 @@ Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t 
   const double entries_per_appearance = entries / total;
   const double wanted = kEntriesPerUtility * static_cast<double>(components);
   const double fraction =
-      scale * std::max({wanted / (entries_per_appearance * typical_appearances(census.appearances, total)),
+      scale * std::max({wanted / (entries_per_appearance * typical_exposure(census.appearances)),
                         kFewestEntries / entries,
                         kFewestPersonsPerComponent * static_cast<double>(components) /
                             static_cast<double>(whole.panel.persons())});

@@ -7,6 +7,9 @@
 
 namespace mmnl {
 
+// The exposure of the least of the commonest items, which together have 40% of it all.
+double typical_exposure(std::vector<double> exposures);
+
 // A panel small enough to race starts on, and large enough to tell the components apart. Items too rare to
 // help with that count as one item, which a row may then list several times.
 class Sample {

@@ -15,6 +15,7 @@ namespace {
 using Effort = SearchOptions::Effort;
 
 constexpr size_t kMostPasses = 20'000;
+constexpr double kRoughTolerance = 1e-5;
 
 bool climb_in_view(Ascent& ascent, size_t passes, double tolerance) {
   constexpr size_t kPassesPerReport = 5;
@@ -27,14 +28,14 @@ bool climb_in_view(Ascent& ascent, size_t passes, double tolerance) {
 
 // A gain of 1 in the objective is a move of about one standard error, shared among all the utilities. Stop
 // far below that, and below the objective's last significant digits.
-double final_tolerance(const Ascent& ascent) {
-  const auto utilities = static_cast<double>(ascent.mixture().utilities.size());
-  return std::clamp(5e-5 * utilities / std::abs(ascent.value()), 1e-9, 1e-5);
+double tolerance_for(size_t utilities, double objective, double tightest) {
+  return std::clamp(5e-5 * static_cast<double>(utilities) / std::abs(objective), tightest, kRoughTolerance);
 }
 
 Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort effort) {
-  bool converged =
-      climb_in_view(ascent, kMostPasses, effort == Effort::quick ? 1e-6 : final_tolerance(ascent));
+  const double tightest = effort == Effort::quick ? 1e-6 : 1e-9;
+  bool converged = climb_in_view(ascent, kMostPasses,
+                                 tolerance_for(ascent.mixture().utilities.size(), ascent.value(), tightest));
   // Where passes are cheap, go on to the last digits.
   const size_t spare_passes = 10'000'000 / (entries + 10 * ascent.mixture().utilities.size());
   if (effort == Effort::thorough && spare_passes >= 10) {
@@ -43,7 +44,7 @@ Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort 
     converged |= climb_in_view(ascent, std::min(spare_passes * (is_single ? 10 : 1), kMostPasses),
                                is_single ? 1e-26 : 1e-13);
   }
-  return {ascent.mixture(), ascent.log_likelihood(), converged, ascent.steps(), std::move(start)};
+  return {ascent.anticipated_mixture(), ascent.log_likelihood(), converged, ascent.steps(), std::move(start)};
 }
 
 // A fresh sample of the same people would let the previous optimum gain about 1 for each utility. Much more
@@ -71,7 +72,9 @@ Start single_start(size_t items, const SearchOptions& options) {
 Start race_on(const Sample& sample, SearchOptions options) {
   for (Start& start : options.starts) start.mixture = sample.narrow(start.mixture);
   const bool is_rough = !sample.is_whole() || options.effort == Effort::quick;
-  Start winner = race_starts(sample.evidence(), options, is_rough ? 1e-5 : 1e-7);
+  const Evidence& part = sample.evidence();
+  const double tolerance = tolerance_for(part.panel.items * options.components, part.census.rows, 1e-7);
+  Start winner = race_starts(part, options, is_rough ? kRoughTolerance : tolerance);
   winner.mixture = sample.widen(winner.mixture);
   return winner;
 }
@@ -104,9 +107,9 @@ Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& opti
     const Sample sample(evidence, options.components, scale, options.seed);
     Start winner = race_on(sample, next);
     Ascent ascent(data, objective, std::move(winner.mixture));
-    if (!sample.is_whole() && options.effort == Effort::thorough) {
+    if (!sample.is_whole() && scale < 25 && options.effort == Effort::thorough) {
       // A component to spare may mean that the sample was too small to show a rare one.
-      climb_in_view(ascent, kMostPasses, 1e-5);
+      climb_in_view(ascent, kMostPasses, kRoughTolerance);
       if (has_spare_component(ascent.mixture(), ascent.statistics(), options.prior)) {
         next.starts = {{ascent.mixture(), std::move(winner.name)}};
         continue;

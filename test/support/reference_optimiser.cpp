@@ -140,8 +140,8 @@ Mixture reference_optimum(const Panel& panel, const Mixture& start, double prior
   Parameters gradient;
   std::vector<double> values{objective.evaluate(point, gradient)};
   History history;
-  while (values.size() <= 10 ||
-         values.back() - values[values.size() - 11] > tolerance * std::abs(values.back())) {
+  while (values.size() <= 4 ||
+         values.back() - values[values.size() - 5] > tolerance * std::abs(values.back())) {
     Parameters step = quasi_newton_step(gradient, history, objective.expected);
     Parameters next_gradient;
     double value = objective.evaluate(plus(point, 1, step), next_gradient);

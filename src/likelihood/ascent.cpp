@@ -182,7 +182,9 @@ bool Ascent::move_trial(double length) {
   }
   trial_.mixture.normalise_shares();
   trial_.largest_utility = largest_size(trial_.mixture.utilities);
-  return trial_.largest_utility < kMaxUtility - 1;
+  const bool in_range = trial_.largest_utility < kMaxUtility - 1;
+  has_met_limit_ |= !in_range;
+  return in_range;
 }
 
 // Backtracks from a full step until the objective rises enough. Where rounding hides so small a rise, the

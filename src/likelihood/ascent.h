@@ -43,6 +43,8 @@ class Ascent {
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   // What the last few steps gained, on average.
   [[nodiscard]] double pace() const;
+  // Whether kMaxUtility stopped a step, so that the top may lie beyond it.
+  [[nodiscard]] bool has_met_limit() const { return has_met_limit_; }
   [[nodiscard]] size_t passes() const { return passes_; }
   [[nodiscard]] size_t steps() const { return gains_.size(); }
 
@@ -83,6 +85,7 @@ class Ascent {
   std::vector<double> gains_;
   double scale_ = 1;
   bool concave_ = false;  // along the last step
+  bool has_met_limit_ = false;
   size_t passes_ = 0;
 };
 

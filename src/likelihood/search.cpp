@@ -44,6 +44,7 @@ Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort 
     converged |= climb_in_view(ascent, std::min(spare_passes * (is_single ? 10 : 1), kMostPasses),
                                is_single ? 1e-26 : 1e-13);
   }
+  converged &= !ascent.has_met_limit();
   return {ascent.anticipated_mixture(), ascent.log_likelihood(), converged, ascent.steps(), std::move(start)};
 }
 

@@ -69,6 +69,16 @@ TEST(Search, LeavesAWarmStartThatNoLongerFits) {
   }
 }
 
+TEST(Search, SaysWhenTheOptimumIsOutOfRange) {
+  Panel chain;
+  chain.items = 2000;
+  for (Item item = 1; item < chain.items; ++item) {
+    chain.add_person(std::vector<Word>{Row::make_header(Form::ranking, 2), item - 1, item}, 1);
+  }
+  EXPECT_TRUE(maximise_likelihood(Evidence(chain), {1, 1e-2}).converged);
+  EXPECT_FALSE(maximise_likelihood(Evidence(chain), {1, 1e-12}).converged);
+}
+
 // The same components, a little moved.
 Mixture drifted(Mixture mixture, Random& random) {
   for (double& utility : mixture.utilities) utility += draw_uniform(random) - 0.5;

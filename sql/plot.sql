@@ -42,11 +42,13 @@ SELECT (SELECT array_agg(words) FROM nodes(svg, '//s:svg/s:svg/s:text')),
 FROM awkward, mmnl_plot(jsonb_build_object('items', ARRAY[label], 'shares', '[1]'::jsonb, 'utilities', '[[0]]'::jsonb)::mmnl_model,
                         title => label, names => ARRAY[label]) svg;
 
--- A long label is cut between letters, sooner in a wide script. Its tooltip has more.
-SELECT length(shown.words), right(shown.words, 2), length(tip.words)
-FROM taste, unnest(ARRAY['i', 'n', 'W', 'é', '語', '🙂', U&'\0301']) letter,
-     mmnl_plot(model, 1, jsonb_build_object('a', repeat(letter, 10000))) svg,
+-- A long label is cut in the middle, sooner in a wide script, and never between a letter and its accent. Its
+-- tooltip has more.
+SELECT shown.words, length(tip.words)
+FROM taste, unnest(ARRAY['i', 'n', 'W', '語', '🙂', U&'e\0301']) letter,
+     mmnl_plot(model, 1, jsonb_build_object('a', 'A' || repeat(letter, 140) || 'Z')) svg,
      nodes(svg, '//s:svg/s:svg[3]/s:text') shown, nodes(svg, '//s:svg/s:svg[3]/s:title') tip;
+SELECT length(words) FROM taste, nodes(mmnl_plot(model, title => repeat('n', 100000)), '/s:svg/s:title');
 
 -- The most components.
 SELECT count(*) FROM nodes(mmnl_plot((

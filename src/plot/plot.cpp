@@ -20,6 +20,7 @@ constexpr std::string_view kMuted = "#626c7a";
 constexpr std::string_view kPale = "#eceff3";
 constexpr std::string_view kRule = "#d9dee5";
 constexpr std::string_view kWhite = "#fff";
+constexpr Font kItemFont{13, kInk};
 
 constexpr double kMargin = 20;
 constexpr double kCardGap = 14;
@@ -27,7 +28,7 @@ constexpr double kCardPadding = 16;
 constexpr double kCardHead = 50;
 constexpr double kSectionHead = 30;
 constexpr double kLineHeight = 31;
-constexpr double kFigureWidth = 58;
+constexpr double kFigureWidth = 70;
 constexpr double kBarHeight = 6;
 
 std::string with_decimals(double value, int decimals) {
@@ -47,9 +48,9 @@ constexpr double kLargestRatio = 999;
 
 std::string ratio_markup(double log_ratio) {
   const double ratio = std::exp(std::abs(log_ratio));
-  const char* sign = log_ratio > 0 ? "&#215;" : "&#247;";
-  if (ratio > kLargestRatio) return concat(sign, kLargestRatio, '+');
-  return sign + with_decimals(ratio, ratio < 9.95 ? 1 : 0);
+  const std::string times =
+      ratio > kLargestRatio ? concat("&gt;", kLargestRatio) : with_decimals(ratio, ratio < 9.95 ? 1 : 0);
+  return times + (log_ratio > 0 ? "&#215; more" : "&#215; less");
 }
 
 std::string grouped_count(double count, std::string_view noun) {
@@ -67,10 +68,14 @@ class Picture {
     size_t contrasts = 0;
     for (const Profile& profile : profiles_) {
       contrasts = std::max(contrasts, profile.contrasts.size());
-      for (const Favourite& favourite : profile.favourites)
+      for (const Favourite& favourite : profile.favourites) {
         highest_score_ = std::max({highest_score_, favourite.score, favourite.overall});
-      for (const Contrast& contrast : profile.contrasts)
+        make_room_for(favourite.item);
+      }
+      for (const Contrast& contrast : profile.contrasts) {
         widest_contrast_ = std::max(widest_contrast_, contrast_length(contrast));
+        make_room_for(contrast.item);
+      }
     }
     favourites_height_ = section_height(profiles_[0].favourites.size());
     contrasts_height_ = section_height(contrasts);
@@ -110,6 +115,11 @@ class Picture {
   }
   static std::string_view colour_of(size_t k) { return kPalette[k % kPalette.size()]; }
 
+  void make_room_for(Item item) {
+    poll();
+    widest_label_ = std::max(widest_label_, text_width(options_.label_of(model_.items[item]), kItemFont));
+  }
+
   [[nodiscard]] bool is_mixed() const { return profiles_.size() > 1; }
   [[nodiscard]] size_t columns() const {
     const size_t cards = profiles_.size();
@@ -117,7 +127,11 @@ class Picture {
     if (cards == 4) return 2;
     return cards <= 6 || cards == 9 ? 3 : 4;
   }
-  [[nodiscard]] double card_width() const { return columns() == 1 ? 520 : columns() == 2 ? 380 : 300; }
+  // Cards grow for long names, up to a point.
+  [[nodiscard]] double card_width() const {
+    const double least = columns() == 1 ? 520 : columns() == 2 ? 380 : 300;
+    return std::clamp(std::ceil(widest_label_) + kFigureWidth + 2 * kCardPadding, least, 1.4 * least);
+  }
   [[nodiscard]] double card_height() const { return kCardHead + favourites_height_ + contrasts_height_ + 6; }
   [[nodiscard]] double line_width() const { return card_width() - 2 * kCardPadding; }
   [[nodiscard]] double inner_width() const {
@@ -142,8 +156,7 @@ class Picture {
     }
     if (contrasts_height_ > 0) {
       notes.emplace_back(
-          "Sets it apart: the score is that many times higher (&#215;) or lower (&#247;) than among everyone "
-          "else.");
+          "Sets it apart: how much more or less often it picks the item first than everyone else does.");
     }
     if (model_.island_count() > 1)
       notes.emplace_back(
@@ -194,7 +207,7 @@ class Picture {
     const Label name =
         named ? options_.names[k] : ascii_label(is_mixed() ? concat("Component ", k + 1) : "Everyone");
     const double share = profiles_[k].share;
-    const double share_width = share < 0.001 ? 104 : 58;
+    const double share_width = share < 0.001 ? 104 : 62;
     svg.rectangle({x, y + 15, 24, 24}, colour_of(k), 12);
     svg.caption(x + 12, y + 31.5, concat(k + 1), {12, kWhite, true}, Anchor::middle);
     svg.label(x + 32, y + 32, line_width() - 32 - share_width, name, {14, kInk, true});
@@ -210,7 +223,7 @@ class Picture {
   // Draws an item's name and figure over an empty track, and returns the track.
   Box draw_line(Svg& svg, Item item, std::string_view figure, double x, double y) const {
     poll();
-    svg.label(x, y + 11, line_width() - kFigureWidth, options_.label_of(model_.items[item]), {13, kInk});
+    svg.label(x, y + 11, line_width() - kFigureWidth, options_.label_of(model_.items[item]), kItemFont);
     svg.caption(x + line_width(), y + 11, figure, {12, kInk}, Anchor::end);
     const Box track{x, y + 17, line_width(), kBarHeight};
     svg.rectangle(track, kPale, 2);
@@ -238,6 +251,7 @@ class Picture {
   const Model& model_;
   const PlotOptions& options_;
   std::vector<Profile> profiles_;
+  double widest_label_ = 0;
   double highest_score_ = 0;
   double widest_contrast_ = 0;
   double favourites_height_ = 0;

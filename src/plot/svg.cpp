@@ -36,16 +36,26 @@ double width_of(const Letter& letter) {
   return (letter.code >= 'A' && letter.code <= 'Z') || among("&w") ? 0.71 : 0.56;
 }
 
-// How many letters to show in `ems`, leaving room for an ellipsis unless they are all.
-size_t letters_that_fit(const Label& text, double ems) {
-  size_t before_ellipsis = 0;
-  double used = 0;
-  for (size_t count = 0; count < text.size(); ++count) {
-    used += width_of(text[count]);
-    if (used > ems || count == kLongestLabel) return before_ellipsis;
-    if (used + 1 <= ems) before_ellipsis = count + 1;
-  }
-  return text.size();
+double em_of(const Font& font) { return font.size * (font.bold ? 1.08 : 1); }
+
+// How many letters from the start, or from the end, fit in `ems`.
+template <class Iterator>
+ptrdiff_t letters_that_fit(Iterator first, Iterator last, double ems) {
+  ptrdiff_t count = 0;
+  for (; first != last && (ems -= width_of(*first)) >= 0; ++first) ++count;
+  return count;
+}
+
+// The cut is in the middle, because long names often differ only at the end.
+Label shortened(const Label& text, double ems) {
+  const double room = ems - width_of(ellipsis());
+  const auto head = letters_that_fit(text.begin(), text.end(), 0.7 * room);
+  auto tail = text.end() - letters_that_fit(text.rbegin(), text.rend() - head, 0.3 * room);
+  while (tail != text.end() && tail->columns == 0) ++tail;  // marks that lost their letter
+  Label result(text.begin(), text.begin() + head);
+  result.push_back(ellipsis());
+  result.insert(result.end(), tail, text.end());
+  return result;
 }
 
 std::string escaped(const Letter& letter) {
@@ -69,17 +79,25 @@ std::string escaped(const Letter& letter) {
 
 }  // namespace
 
+Letter ellipsis() { return {U'\u2026', 2, {}}; }  // as wide as two letters
+
 Label ascii_label(std::string_view text) {
   Label label;
   for (const char letter : text) label.push_back({static_cast<char32_t>(letter), 1, {letter}});
   return label;
 }
 
+double text_width(const Label& text, const Font& font) {
+  double ems = 0;
+  for (const Letter& letter : text) ems += width_of(letter);
+  return ems * em_of(font);
+}
+
 Svg::Svg(double width, double height, const Label& title)
     : text_(concat(R"(<svg xmlns="http://www.w3.org/2000/svg")", attribute("width", width),
                    attribute("height", height), attribute("viewBox", concat("0 0 ", width, ' ', height)),
                    R"( font-family="Helvetica, Arial, sans-serif">)", "\n<title>")) {
-  append_letters(title, kLongestLabel);
+  append_letters(title);
   text_ += "</title>\n";
 }
 
@@ -99,10 +117,10 @@ void Svg::label(double x, double y, double width, const Label& text, const Font&
   // An inner viewport clips whatever the guess at the width missed.
   const double ascent = 1.1 * font.size;
   text_ += "<svg" + box_attributes({x, y - ascent, width, 1.5 * font.size}) + "><title>";
-  append_letters(text, kLongestLabel);
+  append_letters(text);
   text_ += "</title>";
   open_text(0, ascent, font, Anchor::start);
-  append_letters(text, letters_that_fit(text, width / font.size / (font.bold ? 1.08 : 1)));
+  append_letters(text_width(text, font) <= width ? text : shortened(text, width / em_of(font)));
   text_ += "</text></svg>\n";
 }
 
@@ -116,9 +134,8 @@ void Svg::open_text(double x, double y, const Font& font, Anchor anchor) {
   text_ += '>';
 }
 
-void Svg::append_letters(const Label& text, size_t count) {
-  for (size_t index = 0; index < std::min(count, text.size()); ++index) text_ += escaped(text[index]);
-  if (count < text.size()) text_ += "&#8230;";
+void Svg::append_letters(const Label& text) {
+  for (const Letter& letter : text) text_ += escaped(letter);
 }
 
 }  // namespace mmnl

@@ -14,9 +14,10 @@ struct Letter {
 };
 using Label = std::vector<Letter>;
 
-// Letters past this many are not shown, even in a tooltip.
+// A label has at most this many letters, and then an ellipsis.
 inline constexpr size_t kLongestLabel = 300;
 
+Letter ellipsis();
 Label ascii_label(std::string_view text);
 
 struct Box {
@@ -31,6 +32,9 @@ struct Font {
   std::string_view colour;
   bool bold = false;
 };
+
+// A guess, because the viewer picks the font.
+double text_width(const Label& text, const Font& font);
 
 enum class Anchor { start, middle, end };
 
@@ -51,7 +55,7 @@ class Svg {
 
  private:
   void open_text(double x, double y, const Font& font, Anchor anchor);
-  void append_letters(const Label& text, size_t count);
+  void append_letters(const Label& text);
 
   std::string text_;
 };

@@ -11,10 +11,9 @@ extern "C" {
 namespace mmnl::pg {
 namespace {
 
-// Reads one letter more than is ever shown, so that a longer text gets its ellipsis.
 Label letters_of(std::string_view utf8) {
   Label label;
-  while (!utf8.empty() && label.size() <= kLongestLabel) {
+  while (!utf8.empty() && label.size() < kLongestLabel) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(utf8.data());
     const std::string_view letter = utf8.substr(0, pg_utf_mblen(bytes));
     // Outside UTF-8 the picture is ASCII, which means the same in every encoding.
@@ -23,6 +22,7 @@ Label letters_of(std::string_view utf8) {
                      std::string(is_kept ? letter : "")});
     utf8.remove_prefix(letter.size());
   }
+  if (!utf8.empty()) label.push_back(ellipsis());
   return label;
 }
 

@@ -18,7 +18,7 @@ struct Part {
   size_t last = 0;
   double log_likelihood = 0;
   std::array<double, kMaxComponents> members{};
-  LaneMemory slopes;
+  LaneMemory pairs;  // each item's weight beside the sum of its slopes: one cache miss fetches both
   LaneMemory bends;
   TermMemory terms;
 };
@@ -114,19 +114,25 @@ class Pass {
 
  private:
   static constexpr size_t kItemsPerTask = 8192;
-  static constexpr size_t kCachedBytes = size_t{512} << 10;
+  static constexpr size_t kCachedBytes = size_t{256} << 10;
   // Persons go through each step in batches, so that the processor can overlap their long chains of
   // arithmetic.
   static constexpr size_t kBatchPersons = 16;
   static constexpr size_t kBatchTerms = 256;
   static constexpr size_t kMaxSlots = kBatchPersons + (OneBlock ? 0 : kMaxComponents / L::kCount);
 
+  struct PairedWeights {
+    const V* pairs;
+    V operator[](size_t item) const { return pairs[2 * item]; }
+  };
+  using Terms = RowTerms<L, PairedWeights>;
+
   // One slot for each person and block.
   struct Batch {
     size_t first;
     size_t persons;
     V values[kMaxSlots];  // NOLINT(*-avoid-c-arrays): log-likelihoods, and then the people in each component
-    typename RowTerms<L>::Chance chances[kMaxSlots];  // NOLINT(*-avoid-c-arrays)
+    typename Terms::Chance chances[kMaxSlots];  // NOLINT(*-avoid-c-arrays)
     std::array<size_t, kMaxSlots> term_ends;
   };
 
@@ -175,16 +181,21 @@ class Pass {
     part.log_likelihood = 0;
     part.members.fill(0);
     const size_t cells = blocks() * stride_;
-    if (order_ >= Order::gradient) std::fill_n(part.slopes.hold<L>(cells), cells, V{});
+    V* pairs = part.pairs.hold<L>(2 * cells);
+    for (size_t cell = 0; cell < cells; ++cell) {
+      poll_at(cell);
+      pairs[2 * cell] = weights_[cell];
+      pairs[2 * cell + 1] = V{};
+    }
     if (order_ >= Order::curvature) std::fill_n(part.bends.hold<L>(cells), cells, V{});
-    RowTerms<L> terms(part.terms, items_, order_ == Order::curvature, range_.spread);
+    Terms terms(part.terms, items_, order_ == Order::curvature, range_.spread);
     Batch batch;  // NOLINT(*-member-init): each step fills what the next reads
     size_t unpolled = 0;
     for (batch.first = part.first; batch.first < part.last; batch.first += batch.persons) {
       score_rows(part, terms, batch);
       weigh_components(batch, part);
-      if (order_ >= Order::gradient) scatter(batch, terms.items(), terms.slopes(), part.slopes.as<L>());
-      if (order_ >= Order::curvature) scatter(batch, terms.items(), terms.bends(), part.bends.as<L>());
+      if (order_ >= Order::gradient) scatter<2>(batch, terms.items(), terms.slopes(), pairs + 1);
+      if (order_ >= Order::curvature) scatter<1>(batch, terms.items(), terms.bends(), part.bends.as<L>());
       if ((unpolled += terms.size()) > 8192) {
         poll();
         unpolled = 0;
@@ -192,14 +203,15 @@ class Pass {
     }
   }
 
-  void score_rows(Part& part, RowTerms<L>& terms, Batch& batch) const {
+  void score_rows(Part& part, Terms& terms, Batch& batch) const {
     terms.clear();
     size_t person = batch.first;
     for (size_t slot = 0; slot < kBatchPersons && terms.size() < kBatchTerms && person < part.last;
          ++person) {
       if (blocks() * stride_ * sizeof(V) > kCachedBytes && person + 1 < part.last) prefetch(person + 1, part);
       for (size_t block = 0; block < blocks(); ++block, ++slot) {
-        batch.chances[slot] = terms.add_rows(panel_.words_of(person), weights_ + block * stride_);
+        batch.chances[slot] =
+            terms.add_rows(panel_.words_of(person), {part.pairs.as<L>() + 2 * block * stride_});
         batch.term_ends[slot] = terms.size();
       }
     }
@@ -208,14 +220,14 @@ class Pass {
 
   // Starts to load the table cells that a person's rows will touch. Taking every word for an item is quicker
   // than telling them apart.
-  void prefetch(size_t person, Part& part) const {
+  // GCC drops calls to a function that only prefetches, unless it must inline it.
+  [[gnu::always_inline]] void prefetch(size_t person, Part& part) const {
     const std::span<const Word> words = panel_.words_of(person);
-    const V* slopes = order_ >= Order::gradient ? part.slopes.as<L>() : weights_;
     for (size_t base = 0; base < blocks() * stride_; base += stride_) {
       for (const Word word : words.first(std::min(words.size(), kBatchTerms))) {
         const size_t cell = base + std::min<size_t>(word, items_);
-        __builtin_prefetch(weights_ + cell, 0, 2);
-        __builtin_prefetch(slopes + cell, 0, 2);
+        __builtin_prefetch(part.pairs.as<L>() + 2 * cell);
+        if (order_ == Order::curvature) __builtin_prefetch(part.bends.as<L>() + cell);
       }
     }
   }
@@ -274,14 +286,15 @@ class Pass {
     }
   }
 
+  template <size_t Spacing>
   void scatter(const Batch& batch, const Item* items, const V* terms, V* table) const {
     size_t term = 0;
     for (size_t slot = 0, block = 0; slot < batch.persons * blocks(); ++slot) {
       const V members = batch.values[slot];
-      V* sums = table + block * stride_;
+      V* sums = table + Spacing * block * stride_;
       if (term > 100'000) poll();
       for (const size_t end = batch.term_ends[slot]; term < end; ++term)
-        sums[items[term]] += members * terms[term];
+        sums[Spacing * items[term]] += members * terms[term];
       block = block + 1 == blocks() ? 0 : block + 1;
     }
   }
@@ -297,7 +310,7 @@ class Pass {
     for (size_t block = 0; block < blocks(); ++block) {
       const size_t base = block * stride_;
       const size_t lanes = lanes_in(block);
-      const V common_slope = sum_parts(&Part::slopes, base + items_);
+      const V common_slope = sum_parts(&Part::pairs, 2 * (base + items_) + 1);
       const V common_bend = curved ? sum_parts(&Part::bends, base + items_) : V{};
       const auto store = [&](V sums, size_t item, Buffer<double>& table) {
         double* place = &table[item * components_ + block * L::kCount];
@@ -307,7 +320,7 @@ class Pass {
       };
       for (size_t item = first; item < last; ++item) {
         const V score = weights_[base + item] / weights_[base + items_];
-        store(sum_parts(&Part::slopes, base + item) + score * common_slope, item, result.gradient);
+        store(sum_parts(&Part::pairs, 2 * (base + item) + 1) + score * common_slope, item, result.gradient);
         if (!curved) continue;
         const V bend = sum_parts(&Part::bends, base + item) - score * (common_slope + score * common_bend);
         store(L::max(bend, V{}), item, result.curvature);

@@ -33,7 +33,7 @@ struct TermMemory {
 //
 // A ballot touches every item, so it lists one term for the item `universe` instead: with s_i = w_i / sum(w),
 // it stands for a slope of s_i * slope and a bend of -s_i * slope - s_i^2 * bend for every item i.
-template <class L>
+template <class L, class Weights = const typename L::V*>
 class RowTerms {
   using V = typename L::V;
   using T = typename L::Scalar;
@@ -58,7 +58,7 @@ class RowTerms {
   };
 
   // `weights` holds exp(utility) for each item, then their sum.
-  Chance add_rows(std::span<const Word> words, const V* weights) {
+  Chance add_rows(std::span<const Word> words, Weights weights) {
     constexpr Word kPair = Row::make_header(Form::ranking, 2);
     weights_ = weights;
     Chance chance;
@@ -76,7 +76,7 @@ class RowTerms {
     }
     return chance;
   }
-  V add_person(std::span<const Word> words, const V* weights) { return add_rows(words, weights).log(); }
+  V add_person(std::span<const Word> words, Weights weights) { return add_rows(words, weights).log(); }
 
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] const Item* items() const { return items_; }
@@ -121,7 +121,7 @@ class RowTerms {
   // The commonest row has a loop of its own, which keeps everything in registers.
   const Word* add_pairs(const Word* place, const Word* stop, Product& total) {
     const Word header = *place;
-    const V* weights = weights_;
+    const Weights weights = weights_;
     Item* items = items_;
     V* slopes = slopes_;
     V* bends = with_bends_ ? bends_ : nullptr;
@@ -188,7 +188,7 @@ class RowTerms {
   // The first `picks` items are picked in turn. An item of weight w was expected to be picked w *
   // exposure.first times.
   void add_picks(std::span<const Item> listed, size_t picks, Product& product) {
-    const V* weights = weights_;
+    const Weights weights = weights_;
     const size_t count = listed.size();
     Item* items = items_ + size_;
     V* slopes = slopes_ + size_;
@@ -218,7 +218,7 @@ class RowTerms {
   void add_ballot(std::span<const Item> listed, Product& product) {
     if (universe_ == 1) return;
     if (listed.size() == universe_) return add_picks(listed, universe_ - 1, product);
-    const V* weights = weights_;
+    const Weights weights = weights_;
     const V total = weights[universe_];
     V offered = total;
     for (const Item item : listed) offered -= weights[item];
@@ -288,7 +288,7 @@ class RowTerms {
         product.multiply(weights_[tied[0]] * inverse);
         slopes[begin] = below * inverse;
       } else {
-        logs += Tie<L>(weights_, tied, below).log_probability(slopes + begin, pulls + begin);
+        logs += Tie<L, Weights>(weights_, tied, below).log_probability(slopes + begin, pulls + begin);
       }
       V own{};
       for (size_t place = begin; place < begin + tied.size(); ++place) own += slopes[place];
@@ -321,7 +321,7 @@ class RowTerms {
   size_t universe_;
   bool with_bends_;
   std::array<size_t, 32> safe_factors_{};
-  const V* weights_ = nullptr;
+  Weights weights_{};
   Item* items_ = nullptr;
   V* slopes_ = nullptr;
   V* bends_ = nullptr;

@@ -11,13 +11,13 @@ namespace mmnl {
 
 // The exact probability that every item of a tie is picked before any lower item, whose weights sum to
 // `below`. Efron's approximation would be quicker, but it invents components.
-template <class L>
+template <class L, class Weights>
 class Tie {
   using V = typename L::V;
   using T = typename L::Scalar;
 
  public:
-  Tie(const V* weights, std::span<const Item> items, V below)
+  Tie(Weights weights, std::span<const Item> items, V below)
       : weights_(weights), items_(items), below_(below) {}
 
   // Returns the log of the probability, and its derivative by each tied item's utility in `slopes`. `spare`
@@ -142,7 +142,7 @@ class Tie {
     return top + L::log(area * step);
   }
 
-  const V* weights_;
+  Weights weights_;
   std::span<const Item> items_;
   V below_;
 };

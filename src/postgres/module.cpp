@@ -21,6 +21,14 @@ PGDLLEXPORT void _PG_init();  // NOLINT(*-reserved-identifier,readability-identi
 namespace mmnl::pg {
 namespace {
 
+// The library can load in the middle of a parallel query, as when that prints a stored model. Without this
+// flag, which minor releases before August 2024 lack, the session would then lose the values set earlier.
+#ifdef GUC_ALLOW_IN_PARALLEL
+constexpr int kSettingFlags = GUC_ALLOW_IN_PARALLEL;
+#else
+constexpr int kSettingFlags = 0;
+#endif
+
 constexpr int kDefaultMemoryKb = 2 << 20;
 int max_threads_setting = 0;
 int max_memory_kb = kDefaultMemoryKb;
@@ -57,14 +65,14 @@ void _PG_init() {  // NOLINT(*-reserved-identifier,readability-identifier-naming
   DefineCustomIntVariable(
       "mmnl.max_threads", "Sets the most threads that one mmnl call may use.",
       "0 uses as many as a parallel query would use processes. It never exceeds the cores.",
-      &pg::max_threads_setting, 0, 0, 1024, PGC_USERSET, 0, nullptr, nullptr, nullptr);
+      &pg::max_threads_setting, 0, 0, 1024, PGC_USERSET, pg::kSettingFlags, nullptr, nullptr, nullptr);
   DefineCustomIntVariable("mmnl.max_memory", "Sets the most memory that one mmnl aggregate or call may use.",
                           nullptr, &pg::max_memory_kb, pg::kDefaultMemoryKb, 1024, MAX_KILOBYTES, PGC_SUSET,
-                          GUC_UNIT_KB, nullptr, nullptr, nullptr);
+                          GUC_UNIT_KB | pg::kSettingFlags, nullptr, nullptr, nullptr);
   DefineCustomIntVariable("mmnl.progress_delay",
                           "Sets how long a fit runs before NOTICEs report its progress.",
                           "-1 turns them off.", &pg::progress_delay_ms, pg::kDefaultProgressDelayMs, -1,
-                          INT_MAX, PGC_USERSET, GUC_UNIT_MS, nullptr, nullptr, nullptr);
+                          INT_MAX, PGC_USERSET, GUC_UNIT_MS | pg::kSettingFlags, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("mmnl");
 
   mmnl::Host& host = mmnl::host();

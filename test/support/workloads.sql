@@ -1,0 +1,97 @@
+-- A statement for each kind of work, on data of awkward shapes, for the tests of cancelling and memory and for
+-- bench/cancel. The psql variable `rows` sets the size.
+SET client_min_messages = error;
+SELECT setseed(0.5), :rows / 20 AS many, least(:rows / 2, 1000000) AS long \gset
+
+-- Three tastes. a and b are two of 200 items, and c and d two of many.
+CREATE UNLOGGED TABLE votes AS
+SELECT id, person, a, b, c, d,
+       (sin(a * taste) - sin(b * taste) + 4 * random() > 2)::int AS a_won,
+       (sin(c * taste) - sin(d * taste) + 4 * random() > 2)::int AS c_won
+FROM (SELECT id, id / 20 AS person, 1 + id / 20 % 3 AS taste,
+             (random() * 199)::int AS a, (random() * 199)::int AS b,
+             (random() * :many)::int AS c, (random() * :many)::int AS d
+      FROM generate_series(1, :rows) id) draws;
+
+CREATE UNLOGGED TABLE long_rows (person int, items int[], ratings float8[]);
+ALTER TABLE long_rows ALTER items SET STORAGE external, ALTER ratings SET STORAGE external;
+INSERT INTO long_rows
+SELECT person, array_agg(id ORDER BY hashint4(id * person)), array_agg((id % 3)::float8)
+FROM generate_series(1, 3) person, generate_series(1, :long) id GROUP BY person;
+
+CREATE TABLE shapes (shape, aggregate, source) AS VALUES
+  ('few items', 'mmnl_matches(person, a, b, a_won)', 'votes'),
+  ('many items', 'mmnl_matches(person, c, d, c_won)', 'votes'),
+  ('many respondents', 'mmnl_matches(''respondent '' || id / 2, a, b, a_won)', 'votes'),
+  ('huge respondents', 'mmnl_matches(person % 3, c % 1000, d % 1000, c_won)', 'votes'),
+  ('anonymous', 'mmnl_rankings(ARRAY[a, b, c % 200, d % 200])', 'votes'),
+  ('ballots', 'mmnl_top_k(person, ARRAY[c, d])', 'votes'),
+  ('islands', 'mmnl_pairs(person, id / 4 * 2, id / 4 * 2 + 1)', 'votes'),
+  ('ratings', 'mmnl_ratings(person, a, b % 5)', 'votes'),
+  ('huge raters', 'mmnl_ratings(person % 3, id / 3, b % 5)', 'votes'),
+  ('long rankings', 'mmnl_rankings(person, items)', 'long_rows'),
+  ('long choices', 'mmnl_choices(person, items[1], items)', 'long_rows'),
+  ('huge ties', 'mmnl_rated_lists(person, items, ratings)', 'long_rows');
+
+CREATE UNLOGGED TABLE summaries (shape text, summary mmnl_summary);
+SELECT format('INSERT INTO summaries SELECT %L, %s FROM %s', shape, aggregate, source) FROM shapes \gexec
+
+CREATE UNLOGGED TABLE models (shape text, model mmnl_model, json text);
+ALTER TABLE models ALTER json SET STORAGE external;
+INSERT INTO models
+SELECT shape, json::mmnl_model, json
+FROM (VALUES ('few items', 200, 3), ('many items', :many, 16), ('long rankings', :long, 1)) sizes (shape, n, k),
+     LATERAL (SELECT json_build_object(
+       'items', ARRAY(SELECT generate_series(0, n)),
+       'shares', array_fill(1.0 / k, ARRAY[k]),
+       'utilities', ARRAY(SELECT ARRAY(SELECT sin(item * taste) FROM generate_series(0, n) item)
+                          FROM generate_series(1, k) taste))::text AS json) written;
+
+CREATE TABLE workloads (name text, statement text);
+
+INSERT INTO workloads
+SELECT 'aggregate, ' || shape, format('SELECT %s IS NULL FROM %s', aggregate, source) FROM shapes;
+
+-- A model over 200 items, for summaries of any shape: it gives their other items utility 0.
+CREATE VIEW small_model AS SELECT model FROM models WHERE shape = 'few items';
+
+INSERT INTO workloads
+SELECT work || ', ' || shape, format('SELECT count(%s) FROM summaries%s WHERE shape = %L', result, beside, shape)
+FROM shapes, (VALUES
+  ('merge', '(SELECT mmnl_merge(summary, n) FROM generate_series(1, 2) n)', ''),
+  ('text', 'summary::text::mmnl_summary', ''),
+  ('info', 'mmnl_info(summary)', ''),
+  ('fit', 'mmnl_fit(summary, 2)', ''),
+  ('spectral fit', 'mmnl_fit(summary, 2, ''spectral'')', ''),
+  ('log-likelihood', 'mmnl_log_likelihood((TABLE small_model), summary)', ''),
+  ('memberships', '*', ', mmnl_memberships((TABLE small_model), summary)')
+) works (work, result, beside);
+
+INSERT INTO workloads
+SELECT work || ', ' || shape, format('SELECT count(%s) FROM models%s WHERE shape = %L', result, beside, shape)
+FROM models, (VALUES
+  ('write JSON', 'model::text', ''),
+  ('read JSON', 'json::mmnl_model', ''),
+  ('scores', '*', ', mmnl_scores(model, NULL::int)'),
+  ('score', 'mmnl_score(model, 1) + mmnl_probability(model, 1, 2)', ''),
+  ('predict', '*', ', mmnl_predict(model, (SELECT items FROM long_rows LIMIT 1))'),
+  ('recommend', '*', ', mmnl_recommend(model, 1000000, NULL, ARRAY[1, 2])'),
+  ('plot', 'mmnl_plot(model)', ''),
+  ('simulate', '*', ', mmnl_simulate(model, 3, 1, (mmnl_info(model)).items - 1)')
+) works (work, result, beside)
+WHERE shape <> 'few items';
+
+INSERT INTO workloads VALUES
+  ('fit, 64 components', $$SELECT count(mmnl_fit(summary, 64)) FROM summaries WHERE shape = 'few items'$$),
+  ('fit, 16 components over many items',
+   $$SELECT count(mmnl_fit(summary, 16)) FROM summaries WHERE shape = 'many items'$$),
+  ('fit, chosen components', $$SELECT count(mmnl_fit(summary)) FROM summaries WHERE shape = 'few items'$$),
+  ('intervals, few items',
+   $$SELECT count(*) FROM summaries JOIN models USING (shape), mmnl_intervals(model, summary) WHERE shape = 'few items'$$),
+  ('intervals, many items',
+   $$SELECT count(*) FROM summaries JOIN models USING (shape), mmnl_intervals(model, summary) WHERE shape = 'many items'$$),
+  ('wins', $$SELECT count(*) FROM summaries, mmnl_wins(summary) WHERE shape = 'many items'$$),
+  ('survey weights',
+   $$SELECT count(mmnl_survey_weights(summary, ARRAY(SELECT 'respondent ' || id / 2 FROM votes),
+                                      ARRAY(SELECT (id / 2 % 5)::float8 FROM votes)))
+     FROM summaries WHERE shape = 'many respondents'$$);

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "base/host.h"
+
 namespace mmnl {
 
 Mixture Mixture::select(const std::vector<size_t>& chosen) const {
@@ -10,6 +12,7 @@ Mixture Mixture::select(const std::vector<size_t>& chosen) const {
   for (size_t k = 0; k < chosen.size(); ++k) result.shares[k] = shares[chosen[k]];
   result.normalise_shares();
   for (size_t item = 0; item < count; ++item) {
+    poll_at(item);
     for (size_t k = 0; k < chosen.size(); ++k) result.utility(item, k) = utility(item, chosen[k]);
   }
   return result;

@@ -60,12 +60,14 @@ void centre_on_islands(std::span<double> utilities, const Islands& islands) {
   std::vector<double> means(islands.count * components);
   std::vector<double> sizes(islands.count);
   for (size_t item = 0; item < items; ++item) {
+    poll_at(item);
     double* mean = &means[islands.of_item[item] * components];
     for (size_t k = 0; k < components; ++k) mean[k] += utilities[item * components + k];
     ++sizes[islands.of_item[item]];
   }
   for (size_t cell = 0; cell < means.size(); ++cell) means[cell] /= sizes[cell / components];
   for (size_t item = 0; item < items; ++item) {
+    poll_at(item);
     const double* mean = &means[islands.of_item[item] * components];
     for (size_t k = 0; k < components; ++k) utilities[item * components + k] -= mean[k];
   }

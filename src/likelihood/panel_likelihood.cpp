@@ -292,7 +292,7 @@ class Pass {
     for (size_t slot = 0, block = 0; slot < batch.persons * blocks(); ++slot) {
       const V members = batch.values[slot];
       V* sums = table + Spacing * block * stride_;
-      if (term > 100'000) poll();
+      if (batch.term_ends[slot] > 100'000) poll();
       for (const size_t end = batch.term_ends[slot]; term < end; ++term)
         sums[Spacing * items[term]] += members * terms[term];
       block = block + 1 == blocks() ? 0 : block + 1;

@@ -105,7 +105,10 @@ class Race {
   [[nodiscard]] Mixture random_start(Random& random) const {
     Mixture mixture = pooled_.select(std::vector<size_t>(options_.components, 0));
     std::normal_distribution<double> noise;
-    for (double& utility : mixture.utilities) utility += noise(random);
+    for (size_t cell = 0; cell < mixture.utilities.size(); ++cell) {
+      poll_at(cell);
+      mixture.utilities[cell] += noise(random);
+    }
     return mixture;
   }
 

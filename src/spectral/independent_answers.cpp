@@ -125,6 +125,7 @@ Views::Views(const Panel& panel) : view_of(deal_views(panel)) {
   for_each_ranking(panel, [&](const std::vector<Item>& order, double weight) {
     for (auto& words : rows) words.clear();
     for (uint8_t view = 0; view < 3; ++view) {
+      if (order.size() > 4096) poll();
       for (auto& part : parts) part.clear();
       for (const Item item : order) parts[view_of[item] == view ? 0 : 1].push_back(item);
       if (parts[0].size() < 2 || parts[1].size() < 2) continue;

@@ -33,12 +33,15 @@ void for_each_band(size_t rows, const Visit& visit) {
 }  // namespace
 
 Matrix Matrix::slice(size_t first, size_t count) const {
-  Matrix block(rows, count);
+  // It grows band by band, since filling a wide one with zeros at once could not be cancelled.
+  Matrix block(0, count);
+  block.values.reserve(rows * count);
   const size_t present = std::min(count, columns - first);
-  for (size_t row = 0; row < rows; ++row) {
-    poll_at(row);
-    std::copy_n((*this)[row] + first, present, block[row]);
-  }
+  for_each_band(rows, [&](size_t top, size_t height) {
+    block.rows += height;
+    block.values.resize(block.rows * count);
+    for (size_t row = top; row < block.rows; ++row) std::copy_n((*this)[row] + first, present, block[row]);
+  });
   return block;
 }
 

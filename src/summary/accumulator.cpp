@@ -118,6 +118,8 @@ void Accumulator::write(ByteWriter& out) {
 }
 
 void Accumulator::absorb(Bytes state) {
+  // The bytes as they came, and their copy here.
+  require_memory(2.0 * static_cast<double>(state.size()), "combining the workers' rows");
   ByteReader in(state, "aggregate state");
   tally += in.get<Tally>();
   has_ratings_ |= in.get<bool>();
@@ -151,6 +153,7 @@ void Accumulator::absorb(Bytes state) {
       place = renumber_row(Row(place + 1), item_codes.data(), place + 1);
     }
     named_rows_.commit(end);
+    pace(chunk.size() / sizeof(Word));
   }
 }
 

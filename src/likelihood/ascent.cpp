@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/host.h"
 #include "base/limits.h"
 #include "base/threads.h"
 

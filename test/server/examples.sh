@@ -13,6 +13,7 @@ sql --command 'CREATE EXTENSION mmnl' --file test/docs/examples.sql
 output=$(PGCLIENTENCODING=UTF8 run_page "$page" | sed 's/[ +]*$//')
 
 tables() { grep --fixed-strings ' | '; }
+# shellcheck disable=SC2016 # the backticks are a Markdown fence
 diff <(sed --quiet '/^```text$/,/^```$/p' "$page" | tables) <(tables <<<"$output")
 
 # Only its words must match: a bar's last digit may depend on the processor.

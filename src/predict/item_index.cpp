@@ -31,7 +31,11 @@ std::optional<int64_t> integer_spelled_as(std::string_view id) {
 }  // namespace
 
 ItemIndex::ItemIndex(const Names& ids) {
-  slots_.assign(std::bit_ceil(2 * ids.size()), {{}, kUnseenItem});
+  slots_.resize(std::bit_ceil(2 * ids.size()));
+  for (size_t place = 0; place < slots_.size(); ++place) {
+    poll_at(place);
+    slots_[place] = {{}, kUnseenItem};
+  }
   for (Item item = 0; item < ids.size(); ++item) {
     poll_at(item);
     const Key key = key_of(ids[item]);

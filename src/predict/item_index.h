@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/buffer.h"
 #include "base/names.h"
-#include "predict/lookup_table.h"
 #include "summary/row.h"
 
 namespace mmnl {
@@ -62,7 +62,7 @@ class ItemIndex {
 
   void index_dense_integers(const Names& ids);
 
-  LookupTable<Slot> slots_{lookup_memory()};
+  Buffer<Slot> slots_;
   // A shortcut, if every id is an integer and they lie close together.
   uint64_t lowest_integer_ = 0;
   uint64_t integer_count_ = 0;

@@ -48,12 +48,12 @@ Mixture looked_up_mixture(const Predictor& predictor, const Summary& summary) {
 Predictor::Predictor(Model model)
     : model_(std::move(model)), bytes_(predictor_bytes(model_)), index_(model_.items) {
   const std::vector<double> scores = scores_of(model_.mixture);
-  scores_.reserve(scores.size());
+  scores_.resize(scores.size());
   population_scores_.resize(model_.items.size());
   for (Item item = 0; item < model_.items.size(); ++item) {
     poll_at(item);
     for (size_t cell = item * components(); cell < (item + 1) * components(); ++cell) {
-      scores_.push_back(scores[cell]);
+      scores_[cell] = scores[cell];
       has_faint_scores_ |= scores[cell] < std::numeric_limits<double>::min();
     }
     population_scores_[item] = mean_over_components(scores_of_item(item), population());

@@ -47,8 +47,8 @@ class Predictor {
   Model model_;
   size_t bytes_;
   ItemIndex index_;
-  LookupTable<double> scores_{lookup_memory()};
-  LookupTable<double> population_scores_{lookup_memory()};
+  Buffer<double> scores_;
+  Buffer<double> population_scores_;
   bool has_faint_scores_ = false;  // too near 0 for their ratios to be exact
 };
 

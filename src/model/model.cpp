@@ -58,6 +58,16 @@ std::optional<double> Model::bic() const {
   return static_cast<double>(parameters) * std::log(report->respondents) - 2 * *report->log_likelihood;
 }
 
+double mean_utility(const Mixture& mixture, size_t component) {
+  const size_t items = mixture.items();
+  long double sum = 0;
+  for (size_t item = 0; item < items; ++item) {
+    poll_at(item);
+    sum += mixture.utility(item, component);
+  }
+  return static_cast<double>(sum / items);
+}
+
 void verify_model(const Model& model, Fault fault) {
   const auto require = [&](bool condition, const auto&... problem) {
     if (condition) return;
@@ -73,11 +83,14 @@ void verify_model(const Model& model, Fault fault) {
   model.items.require_distinct(fault);
   for (const double share : shares) require(is_amount(share), "a share is ", share);
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  require(std::abs(total - 1) <= 1e-9, "its shares sum to ", total);
+  require(std::abs(total - 1) <= kShareMargin, "its shares sum to ", total);
   require(model.mixture.utilities.size() == items * shares.size(), "its utilities do not match its items");
   for (const double utility : model.mixture.utilities) {
     require(std::abs(utility) <= kMaxUtility, "a utility is ", utility, ", beyond the limit of ",
             kMaxUtility);
+  }
+  for (size_t k = 0; k < shares.size(); ++k) {
+    require(std::abs(mean_utility(model.mixture, k)) <= kCentreMargin, "its utilities do not average 0");
   }
   require(model.islands.size() == items && model.island_count() <= items,
           "its islands do not match its items");

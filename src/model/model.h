@@ -40,6 +40,13 @@ struct Model {
   bool operator==(const Model&) const = default;
 };
 
+// Shares sum to 1, and utilities average 0, within these margins for rounding. Input keeps such bits as they
+// are.
+inline constexpr double kShareMargin = 1e-12;
+inline constexpr double kCentreMargin = 1e-10;
+
+double mean_utility(const Mixture& mixture, size_t component);
+
 // Throws `fault` unless every later use of a model from outside is safe.
 void verify_model(const Model& model, Fault fault);
 

@@ -107,7 +107,7 @@ Mixture mixture_from_json(const Json& root, size_t items) {
   mixture.shares = as_numbers(member(root, "shares"), "shares");
   const double total = std::accumulate(mixture.shares.begin(), mixture.shares.end(), 0.0);
   // Shares typed to two digits may miss 1 by a little.
-  if (std::abs(total - 1) > 1e-12 && std::abs(total - 1) < 0.0101) mixture.normalise_shares();
+  if (std::abs(total - 1) > kShareMargin && std::abs(total - 1) < 0.0101) mixture.normalise_shares();
 
   const Json& lists = as_list(member(root, "utilities"), "utilities");
   if (lists.size() != mixture.components()) {
@@ -122,9 +122,13 @@ Mixture mixture_from_json(const Json& root, size_t items) {
   for (size_t k = 0; k < mixture.components(); ++k) {
     poll();
     const std::vector<double> utilities = as_numbers(lists[k], "utilities");
-    const double mean = std::accumulate(utilities.begin(), utilities.end(), 0.0) / static_cast<double>(items);
-    const double shift = std::abs(mean) > 1e-10 ? mean : 0;
-    for (size_t item = 0; item < items; ++item) mixture.utility(item, k) = utilities[item] - shift;
+    for (size_t item = 0; item < items; ++item) mixture.utility(item, k) = utilities[item];
+    // Far from 0 the mean is rounded, and a second pass takes out what that left.
+    for (int pass = 0; pass < 2; ++pass) {
+      const double mean = mean_utility(mixture, k);
+      if (std::abs(mean) <= kCentreMargin) break;
+      for (size_t item = 0; item < items; ++item) mixture.utility(item, k) -= mean;
+    }
   }
   return mixture;
 }

@@ -100,6 +100,7 @@ class Verifier {
 
   void verify() {
     in_.require(panel_.items <= kMaxItems, "it has too many items");
+    in_.require(summary_.tally.is_in_range(), "a count of its rows is out of range");
     summary_.items.require_distinct(Fault::bad_binary);
     summary_.respondents.require_distinct(Fault::bad_binary);
     in_.require(panel_.named <= panel_.persons() && panel_.starts.front() == 0 &&

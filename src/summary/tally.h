@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace mmnl {
@@ -19,17 +20,19 @@ struct Tally {
     return skipped_null + skipped_zero_times + skipped_self_pair + skipped_nothing_to_compare;
   }
 
+  // Counts stop here, so that their sums fit a bigint however often a summary is merged with itself.
+  static constexpr uint64_t kMaxCount = uint64_t{1} << 60;
+
   Tally& operator+=(const Tally& other) {
-    used += other.used;
-    skipped_null += other.skipped_null;
-    skipped_zero_times += other.skipped_zero_times;
-    skipped_self_pair += other.skipped_self_pair;
-    skipped_nothing_to_compare += other.skipped_nothing_to_compare;
-    mended += other.mended;
-    mended_null_entries += other.mended_null_entries;
-    mended_repeated_items += other.mended_repeated_items;
+    for (const auto count : {&Tally::used, &Tally::skipped_null, &Tally::skipped_zero_times,
+                             &Tally::skipped_self_pair, &Tally::skipped_nothing_to_compare, &Tally::mended,
+                             &Tally::mended_null_entries, &Tally::mended_repeated_items}) {
+      this->*count = std::min(this->*count + other.*count, kMaxCount);
+    }
     return *this;
   }
+
+  [[nodiscard]] bool is_in_range() const { return (Tally() += *this) == *this; }
 
   // The same rows with those that were used now skipped, for this reason.
   [[nodiscard]] Tally all_skipped(uint64_t Tally::*reason) const {

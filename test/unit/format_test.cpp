@@ -69,6 +69,14 @@ TEST(SummaryFormat, KeepsItemNumbersPastSixteenBits) {
   EXPECT_TRUE(verify_summary(stored_form(summary, write_summary)) == summary);
 }
 
+TEST(SummaryFormat, RowCountsNeverWrap) {
+  Tally tally{.used = 1, .skipped_null = 1, .skipped_self_pair = 1};
+  for (int doubling = 0; doubling < 70; ++doubling) tally += tally;
+  EXPECT_EQ(tally.used, Tally::kMaxCount);
+  EXPECT_LE(tally.skipped(), INT64_MAX);
+  EXPECT_TRUE(tally.is_in_range());
+}
+
 TEST(SummaryFormat, RefusesDamage) {
   Random random(2);
   expect_damage_refused(stored_form(summarise(random_answers({.rows = 20}, random)), write_summary),
@@ -96,6 +104,7 @@ TEST(SummaryFormat, RefusesUnsoundContents) {
       [](Summary& s) { s.items.push_back("3"); },
       [](Summary& s) { s.items.push_back("in no row"); },
       [](Summary& s) { s.respondents.push_back("1"); },
+      [](Summary& s) { s.tally.skipped_null = INT64_MAX; },
       [](Summary& s) { s.has_ratings = true; }};
   for (size_t index = 0; index < faults.size(); ++index) {
     Summary summary = sound;
@@ -120,6 +129,13 @@ TEST(ModelFormat, RoundTripsExactlyAsBytesAndAsJson) {
   }
 }
 
+TEST(ModelFormat, CentresUtilitiesFarFromZero) {
+  const Model model = model_from_json(
+      R"({"items": [1, 2, 3], "shares": [1], "utilities": [[1e17, 100000000000000016.0, 100000000000000016.0]]})");
+  EXPECT_NEAR(model.mixture.utility(0, 0), -32.0 / 3, 1e-12);
+  EXPECT_TRUE(model_from_json(model_to_json(model)) == model);
+}
+
 TEST(ModelFormat, RefusesDamage) {
   Random random(4);
   const Model model = random_stored_model(5, 2, random);
@@ -141,6 +157,8 @@ TEST(ModelFormat, RefusesUnsoundContents) {
                                              [](Model& m) { m.mixture.utilities.pop_back(); },
                                              [](Model& m) { m.mixture.utilities[0] = NAN; },
                                              [](Model& m) { m.mixture.utilities[0] = kMaxUtility + 1; },
+                                             [](Model& m) { m.mixture.utilities[0] += 1e-6; },
+                                             [](Model& m) { m.mixture.shares[0] += 1e-10; },
                                              [](Model& m) { m.islands = {}; },
                                              [](Model& m) { m.islands[0] = UINT32_MAX; },
                                              [](Model& m) { m.appearances.pop_back(); },

@@ -33,7 +33,7 @@ bool recovers(const Setting& setting, uint64_t seeds) {
     const Estimate fit = maximise_likelihood(Evidence(panel), {setting.components, kDefaultPrior, seed});
     const double own = distance(fit.mixture, truth).utility_rmse;
     const double reference =
-        distance(reference_optimum(panel, truth, kDefaultPrior, 1e-6), truth).utility_rmse;
+        distance(reference_optimum(panel, truth, kDefaultPrior, 1e-9), truth).utility_rmse;
     recovered += own <= 1.05 * reference ? 1 : 0;
     error += own / static_cast<double>(seeds);
     reference_error += reference / static_cast<double>(seeds);

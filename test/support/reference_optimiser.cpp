@@ -56,23 +56,20 @@ class PlainObjective {
     std::vector<double> membership(components_);
     for (size_t person = 0; person < panel_.persons(); ++person) {
       for (size_t k = 0; k < components_; ++k) {
-        membership[k] = std::log(mixture.shares[k]);
-        for_each_pick(person, k,
-                      [&](std::span<const Item> /*offer*/, Item picked, double total, double times) {
-                        membership[k] += times * std::log(weights_[picked * components_ + k] / total);
-                      });
+        membership[k] = std::log(mixture.shares[k]) + log_likelihood(person, k);
       }
       value += panel_.weights[person] * normalise_logs(membership);
       for (size_t k = 0; k < components_; ++k) {
         const double members = panel_.weights[person] * membership[k];
         gradient[weights_.size() + k] += members - panel_.weights[person] * mixture.shares[k];
         expected[weights_.size() + k] += members;
+        if (membership[k] < 1e-9) continue;
         for_each_pick(person, k, [&](std::span<const Item> offer, Item picked, double total, double times) {
           gradient[picked * components_ + k] += members * times;
           for (const Item item : offer) {
             const double picks = members * times / total * weights_[item * components_ + k];
             gradient[item * components_ + k] -= picks;
-            expected[item * components_ + k] += picks;
+            expected[item * components_ + k] += picks * (1 - weights_[item * components_ + k] / total);
           }
         });
       }
@@ -80,9 +77,24 @@ class PlainObjective {
     return value;
   }
 
-  Parameters expected;  // picks of each item, and members of each component: the scale of the curvature
+  Parameters
+      expected;  // the variance of each item's picks, and each component's members: the curvature's scale
 
  private:
+  [[nodiscard]] double log_likelihood(size_t person, size_t k) const {
+    double sum = 0;
+    double product = 1;
+    for_each_pick(person, k, [&](std::span<const Item> /*offer*/, Item picked, double total, double times) {
+      const double chance = weights_[picked * components_ + k] / total;
+      if (times == 1 && product > 1e-100) {
+        product *= chance;
+      } else {
+        sum += times * std::log(chance);
+      }
+    });
+    return sum + std::log(product);
+  }
+
   template <class Visit>
   void for_each_pick(size_t person, size_t k, const Visit& visit) const {
     for (const Row row : panel_.rows_of(person)) {

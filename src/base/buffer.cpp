@@ -7,9 +7,9 @@
 namespace mmnl {
 namespace {
 
-constexpr size_t kHugePage = size_t{2} << 20;
-
-size_t bulk_alignment(size_t bytes, size_t alignment) { return bytes >= kHugePage * 3 / 4 ? kHugePage : alignment; }
+size_t bulk_alignment(size_t bytes, size_t alignment) {
+  return bytes >= kHugePage * 3 / 4 ? kHugePage : alignment;
+}
 
 }  // namespace
 

@@ -7,6 +7,8 @@
 
 namespace mmnl {
 
+inline constexpr size_t kHugePage = size_t{2} << 20;
+
 // Asks the kernel to back a large block with huge pages. Faulting it in 4 kB at a time costs more than
 // filling it.
 void prefer_huge_pages(void* block, size_t bytes);

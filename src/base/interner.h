@@ -42,7 +42,7 @@ class Interner {
 
  private:
   // An entry is its number, its key's length and its key. Its address is its block and its offset in words.
-  static constexpr int kOffsetBits = 18;
+  static constexpr int kOffsetBits = 19;
   struct Slot {
     uint32_t hash = 0;
     uint32_t address = kAbsent;

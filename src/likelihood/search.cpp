@@ -26,10 +26,11 @@ bool climb_in_view(Ascent& ascent, size_t passes, double tolerance) {
   return false;
 }
 
-// A gain of 1 in the objective is a move of about one standard error, shared among all the utilities. Stop
-// far below that, and below the objective's last significant digits.
+// A gain of 1/2 for each utility would move each by a standard error. Stop far below that, and sooner only
+// where the objective's seventh digit is settled too.
 double tolerance_for(size_t utilities, double objective, double tightest) {
-  return std::clamp(5e-5 * static_cast<double>(utilities) / std::abs(objective), tightest, kRoughTolerance);
+  const double one_each = static_cast<double>(utilities) / std::abs(objective);
+  return std::clamp(std::clamp(5e-8, 5e-5 * one_each, 1e-3 * one_each), tightest, kRoughTolerance);
 }
 
 Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort effort) {

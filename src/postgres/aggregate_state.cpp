@@ -21,21 +21,31 @@ void require_room_for_groups(MemoryContext context, size_t bytes) {
               "mmnl.max_memory.");
 }
 
+// Moves a block that has a huge page to spare up to the next boundary, and notes where it began just before
+// that.
+void* start_on_huge_page(void* block, size_t bytes) {
+  void* start = static_cast<char*>(block) + kHugePage - reinterpret_cast<uintptr_t>(block) % kHugePage;
+  static_cast<void**>(start)[-1] = block;
+  prefer_huge_pages(start, bytes);
+  return start;
+}
+
 }  // namespace
 
 void* AggregateMemory::do_allocate(size_t bytes, size_t /*alignment*/) {
   require_memory(static_cast<double>(bytes), "collecting the rows");
   require_room_for_groups(context_, bytes);
-  void* block = MemoryContextAllocExtended(context_, bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+  const size_t slack = bytes >= kHugePage ? kHugePage : 0;
+  void* block = MemoryContextAllocExtended(context_, bytes + slack, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
   if (block == nullptr) throw std::bad_alloc();
-  prefer_huge_pages(block, bytes);
+  if (slack > 0) block = start_on_huge_page(block, bytes);
   held_ += static_cast<ptrdiff_t>(bytes);
   count_memory(static_cast<ptrdiff_t>(bytes));
   return block;
 }
 
 void AggregateMemory::do_deallocate(void* block, size_t bytes, size_t /*alignment*/) {
-  pfree(block);
+  pfree(bytes >= kHugePage ? static_cast<void**>(block)[-1] : block);
   held_ -= static_cast<ptrdiff_t>(bytes);
   count_memory(-static_cast<ptrdiff_t>(bytes));
 }

@@ -218,6 +218,9 @@ void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, cons
   for (size_t place = 0; place < count; ++place) {
     poll_at(place);
     const Keyed pattern = order[place];
+    const uint32_t ahead = order[std::min(place + 16, count - 1)].index;
+    __builtin_prefetch(&starts[ahead]);
+    __builtin_prefetch(&counts[ahead]);
     if (kept > 0 && order[kept - 1].key == pattern.key &&
         std::is_eq(compare_patterns(row_of(order[kept - 1].index), row_of(pattern.index)))) {
       panel.weights.back() += counts[pattern.index];
@@ -232,7 +235,12 @@ void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, cons
   parallel_slices(kept, kPersonsPerTask, [&](size_t first, size_t last) {
     Pacer pacer;
     for (size_t place = first; place < last; ++place) {
-      if (place + 8 < last) __builtin_prefetch(row_of(order[place + 8].index).words());
+      if (place + 32 < last) {
+        __builtin_prefetch(&starts[order[place + 32].index]);
+        const uint32_t ahead = order[place + 16].index;
+        __builtin_prefetch(&words[starts[ahead]]);
+        __builtin_prefetch(&words[starts[ahead + 1] - 1]);
+      }
       const uint32_t* start = &panel.starts[panel.named + place];
       pacer.advance(start[1] - start[0]);
       std::copy_n(row_of(order[place].index).words(), start[1] - start[0], &panel.words[start[0]]);

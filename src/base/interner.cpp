@@ -84,7 +84,14 @@ uint32_t Interner::store(std::string_view key) {
 void Interner::grow_slots() {
   // While it is small, a sparse table is cheap and saves probes.
   const size_t factor = slots_.size() >= 64 && slots_.size() < (size_t{1} << 20) ? 4 : 2;
-  std::pmr::vector<Slot> grown(std::max<size_t>(8, factor * slots_.size()), memory_);
+  const size_t count = std::max<size_t>(8, factor * slots_.size());
+  std::pmr::vector<Slot> grown(memory_);
+  grown.reserve(count);
+  constexpr size_t kSlotsPerPoll = 1 << 17;
+  while (grown.size() < count) {
+    if (!grown.empty()) poll();
+    grown.resize(std::min(count, grown.size() + kSlotsPerPoll));
+  }
   const size_t mask = grown.size() - 1;
   for (size_t old = 0; old < slots_.size(); ++old) {
     poll_at(old);

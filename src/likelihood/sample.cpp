@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "summary/row_order.h"
 
 namespace mmnl {
@@ -44,7 +45,7 @@ Panel draw_persons(const Panel& whole, double fraction, const std::vector<Item>&
 
 double typical_exposure(std::vector<double> exposures) {
   const double mark = 0.4 * std::accumulate(exposures.begin(), exposures.end(), 0.0);
-  std::sort(exposures.begin(), exposures.end(), std::greater<>());
+  sort_polling(exposures.begin(), exposures.end(), std::greater<>());
   double passed = 0;
   return *std::find_if(exposures.begin(), exposures.end() - 1,
                        [&](double own) { return (passed += own) >= mark; });

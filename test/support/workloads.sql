@@ -47,6 +47,10 @@ FROM (VALUES ('few items', 200, 3), ('many items', :many, 16), ('long rankings',
        'utilities', ARRAY(SELECT ARRAY(SELECT sin(item * taste) FROM generate_series(0, n) item)
                           FROM generate_series(1, k) taste))::text AS json) written;
 
+CREATE UNLOGGED TABLE weights (respondents text[], weights float8[]);
+ALTER TABLE weights ALTER respondents SET STORAGE external, ALTER weights SET STORAGE external;
+INSERT INTO weights SELECT array_agg('respondent ' || id), array_agg(id % 5) FROM generate_series(0, :rows / 2) id;
+
 CREATE TABLE workloads (name text, statement text);
 
 INSERT INTO workloads
@@ -59,7 +63,7 @@ INSERT INTO workloads
 SELECT work || ', ' || shape, format('SELECT count(%s) FROM summaries%s WHERE shape = %L', result, beside, shape)
 FROM shapes, (VALUES
   ('merge', '(SELECT mmnl_merge(summary, n) FROM generate_series(1, 2) n)', ''),
-  ('text', 'summary::text::mmnl_summary', ''),
+  ('text', 'mmnl_summary_in(mmnl_summary_out(summary))', ''),
   ('info', 'mmnl_info(summary)', ''),
   ('fit', 'mmnl_fit(summary, 2)', ''),
   ('spectral fit', 'mmnl_fit(summary, 2, ''spectral'')', ''),
@@ -70,7 +74,7 @@ FROM shapes, (VALUES
 INSERT INTO workloads
 SELECT work || ', ' || shape, format('SELECT count(%s) FROM models%s WHERE shape = %L', result, beside, shape)
 FROM models, (VALUES
-  ('write JSON', 'model::text', ''),
+  ('write JSON', 'mmnl_model_out(model)', ''),
   ('read JSON', 'json::mmnl_model', ''),
   ('scores', '*', ', mmnl_scores(model, NULL::int)'),
   ('score', 'mmnl_score(model, 1) + mmnl_probability(model, 1, 2)', ''),
@@ -92,6 +96,5 @@ INSERT INTO workloads VALUES
    $$SELECT count(*) FROM summaries JOIN models USING (shape), mmnl_intervals(model, summary) WHERE shape = 'many items'$$),
   ('wins', $$SELECT count(*) FROM summaries, mmnl_wins(summary) WHERE shape = 'many items'$$),
   ('survey weights',
-   $$SELECT count(mmnl_survey_weights(summary, ARRAY(SELECT 'respondent ' || id / 2 FROM votes),
-                                      ARRAY(SELECT (id / 2 % 5)::float8 FROM votes)))
-     FROM summaries WHERE shape = 'many respondents'$$);
+   $$SELECT count(mmnl_survey_weights(summary, respondents, weights))
+     FROM summaries, weights WHERE shape = 'many respondents'$$);

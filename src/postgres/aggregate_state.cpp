@@ -10,10 +10,11 @@ namespace mmnl::pg {
 namespace {
 
 // Hash aggregation spills new groups past its own limit, but lets those in memory grow without end.
-void require_room_for_groups(MemoryContext context, size_t bytes) {
+void require_room_for_groups(MemoryContext context, size_t own, size_t bytes) {
   const size_t all_groups = MemoryContextMemAllocated(context, false) + bytes;
-  if (all_groups <= host().max_memory() || all_groups - host().max_memory() <= get_hash_memory_limit())
-    return;
+  // Padding can double what a lone group takes from the context, and that group has a check of its own.
+  const size_t allowed = std::max(host().max_memory(), 2 * (own + bytes));
+  if (all_groups <= allowed || all_groups - allowed <= get_hash_memory_limit()) return;
   throw Error(Fault::memory,
               concat("collecting the rows of all groups at once needs more than mmnl.max_memory (",
                      host().max_memory() >> 20, " MB)"),
@@ -34,7 +35,7 @@ void* start_on_huge_page(void* block, size_t bytes) {
 
 void* AggregateMemory::do_allocate(size_t bytes, size_t /*alignment*/) {
   require_memory(static_cast<double>(bytes), "collecting the rows");
-  require_room_for_groups(context_, bytes);
+  require_room_for_groups(context_, held_, bytes);
   const size_t slack = bytes >= kHugePage ? kHugePage : 0;
   void* block = MemoryContextAllocExtended(context_, bytes + slack, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
   if (block == nullptr) throw std::bad_alloc();

@@ -38,13 +38,10 @@ void write_activity(std::string_view query, std::string_view remark) {
                                          static_cast<int>(room - remark.size())));
   }
   volatile PgBackendStatus* entry = MyBEEntry;
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wvolatile"
   PGSTAT_BEGIN_WRITE_ACTIVITY(entry);
   char* end = std::copy(query.begin(), query.end(), entry->st_activity_raw);
   *std::copy(remark.begin(), remark.end(), end) = '\0';
   PGSTAT_END_WRITE_ACTIVITY(entry);
-#pragma GCC diagnostic pop
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ expect "work that took too much" "" "${too_large[*]}"
 rounds() {
   cat <<SQL
 SELECT unnest(ARRAY[
-  'SELECT mmnl_fit(summary, 2) IS NULL FROM tiny',
+  format('SELECT mmnl_fit(summary, %s) IS NULL FROM tiny', 1 + n % 4 / 3),
   (ARRAY['SELECT mmnl_fit(summary, 64) FROM tiny',
          'SELECT mmnl_matches(person, a, b, id / 50.0) FROM votes',
          'SELECT count(*) FROM tiny, mmnl_wins(summary, NULL::uuid)'])[1 + n % 3],

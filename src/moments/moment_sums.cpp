@@ -11,6 +11,11 @@ namespace {
 
 constexpr size_t kMaxPairs = choose(kMaxMomentItems, 2);
 
+void require_room(size_t items) {
+  require_memory(static_cast<double>(choose(choose(items, 2), 3) * sizeof(MomentCell)),
+                 concat("holding the moments of ", items, " items"));
+}
+
 // Whole factors are exact, so that `times` equals repetition.
 Weight multiplied(Weight weight, double factor) {
   const auto whole = static_cast<Weight>(factor);
@@ -33,8 +38,7 @@ void for_each_set(size_t count, const Numbers& numbers, const Visit& visit) {
   }
 }
 
-}  // namespace
-
+// `weight` times a factor. Throws if that and `total` together reach kMaxWeight.
 Weight scaled_weight(Weight weight, double factor, Weight total) {
   const auto limit = static_cast<double>(kMaxWeight);
   if (factor <= limit && static_cast<double>(weight) * factor <= limit) {
@@ -42,10 +46,12 @@ Weight scaled_weight(Weight weight, double factor, Weight total) {
     if (scaled < kMaxWeight - total) return scaled;
   }
   throw Error(Fault::limit,
-              concat("mmnl_moments holds fewer than ", limit / kWeightOfOne, " respondents, and times of ",
-                     factor, " passes that"),
+              concat("times of ", factor, " takes mmnl_moments past its limit of ", kMaxWeight / kWeightOfOne,
+                     " respondents"),
               "Scale times down, or use a summary aggregate such as mmnl_rankings.");
 }
+
+}  // namespace
 
 MomentSums::MomentSums(std::pmr::memory_resource* memory)
     : cells_{std::pmr::vector<MomentCell>(memory), std::pmr::vector<MomentCell>(memory),
@@ -53,7 +59,7 @@ MomentSums::MomentSums(std::pmr::memory_resource* memory)
 
 void MomentSums::grow(size_t items) {
   if (items <= items_) return;
-  require_memory(static_cast<double>(choose(choose(items, 2), 3) * sizeof(MomentCell)), "mmnl_moments");
+  require_room(items);
   for (size_t order = 1; order <= 3; ++order) {
     const size_t count = choose(choose(items, 2), order);
     cells_[order - 1].reserve(count);  // or resize might double it
@@ -71,10 +77,19 @@ MomentCell& MomentSums::cell_of(std::span<size_t> pairs) {
   return cells_[2][choose(pairs[2], 3) + choose(pairs[1], 2) + pairs[0]];
 }
 
-void MomentSums::add_pairs(std::span<const Item> pairs, double times) {
-  const auto one = static_cast<Weight>(kWeightOfOne);
-  const Weight weight = scaled_weight(one, times, total_);
+Weight MomentSums::count_respondent(std::span<const Item> items, double times) {
+  const Weight weight = scaled_weight(kWeightOfOne, times, total_);
   total_ += weight;
+  uint32_t seen = 0;
+  for (const Item item : items) {
+    if ((seen >> item & 1) == 0) appearances_[item] += weight;
+    seen |= 1U << item;
+  }
+  return weight;
+}
+
+void MomentSums::add_pairs(std::span<const Item> pairs, double times) {
+  const Weight weight = count_respondent(pairs, times);
 
   std::array<int32_t, kMaxPairs> net{};
   std::array<int32_t, kMaxPairs> count{};
@@ -113,6 +128,7 @@ void MomentSums::add(const MomentSums& other, std::span<const Item> numbers, dou
   std::array<size_t, kMaxPairs> renumbered;
   std::array<bool, kMaxPairs> reversed;
   for (size_t high = 0; high < other.items_; ++high) {
+    appearances_[numbers[high]] += multiplied(other.appearances_[high], times);
     for (size_t low = 0; low < high; ++low) {
       const auto [first, second] = std::minmax(numbers[low], numbers[high]);
       renumbered[pair_number(low, high)] = pair_number(first, second);
@@ -133,6 +149,59 @@ void MomentSums::add(const MomentSums& other, std::span<const Item> numbers, dou
   };
   for_each_set(
       other.pairs(), [](size_t place) { return place; }, add_cell);
+}
+
+Panel MomentSums::outcomes() const {
+  Panel panel;
+  panel.items = items_;
+  const auto add_outcome = [&](Item winner, Item loser, Weight twice) {
+    if (twice > 0)
+      panel.add_person(std::array{Row::make_header(Form::ranking, 2), winner, loser},
+                       respondents_in(twice) / 2);
+  };
+  for (Item high = 0; high < items_; ++high) {
+    for (Item low = 0; low < high; ++low) {
+      const MomentCell cell = cells_[0][pair_number(low, high)];
+      add_outcome(low, high, cell.shown + cell.product);
+      add_outcome(high, low, cell.shown - cell.product);
+    }
+  }
+  return panel;
+}
+
+void MomentSums::write(ByteWriter& out) const {
+  out.put<uint64_t>(items_);
+  out.put(total_);
+  out.put(rankings_);
+  out.put(appearances_);
+  for (const auto& cells : cells_) out.put_array(cells);
+}
+
+MomentSums MomentSums::read(ByteReader& in) {
+  MomentSums sums;
+  const auto items = in.get<uint64_t>();
+  in.require(items <= kMaxMomentItems, "it has too many items");
+  sums.items_ = items;
+  sums.total_ = in.get<Weight>();
+  sums.rankings_ = in.get<decltype(rankings_)>();
+  sums.appearances_ = in.get<decltype(appearances_)>();
+  const auto is_weight = [&](Weight weight) { return weight >= 0 && weight <= sums.total_; };
+  in.require(sums.total_ < kMaxWeight &&
+                 std::all_of(sums.rankings_.begin(), sums.rankings_.end(), is_weight) &&
+                 std::all_of(sums.appearances_.begin(), sums.appearances_.end(), is_weight),
+             "a weight is out of range");
+  require_room(items);
+  for (size_t order = 1; order <= 3; ++order) {
+    auto& cells = sums.cells_[order - 1];
+    in.get_array(cells);
+    in.require(cells.size() == choose(sums.pairs(), order), "its sums do not fit its items");
+    poll();
+    for (const MomentCell cell : cells) {
+      in.require(is_weight(cell.shown) && cell.product >= -cell.shown && cell.product <= cell.shown,
+                 "a sum is out of range");
+    }
+  }
+  return sums;
 }
 
 }  // namespace mmnl

@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "summary/row.h"
+#include "base/bytes.h"
+#include "summary/panel.h"
 
 namespace mmnl {
 
@@ -15,11 +16,10 @@ inline constexpr size_t kMaxMomentItems = 24;
 
 // Weights are fixed-point numbers, so that sums are exact and do not depend on their order.
 using Weight = int64_t;
-inline constexpr double kWeightOfOne = 1 << 20;
+inline constexpr Weight kWeightOfOne = 1 << 20;
 inline constexpr Weight kMaxWeight = Weight{1} << 62;
 
-// `weight` times a factor, rounded. Throws if that and `total` together pass kMaxWeight.
-Weight scaled_weight(Weight weight, double factor, Weight total);
+inline double respondents_in(Weight weight) { return static_cast<double>(weight) / kWeightOfOne; }
 
 // n choose k, for k up to 6.
 constexpr size_t choose(size_t n, size_t k) {
@@ -52,6 +52,8 @@ class MomentSums {
   [[nodiscard]] Weight total() const { return total_; }
   // The weight of the rankings of this many items.
   [[nodiscard]] Weight rankings_of(size_t length) const { return rankings_[length]; }
+  // The weight of the respondents who compared this item.
+  [[nodiscard]] Weight appearances_of(Item item) const { return appearances_[item]; }
   // The cells for sets of `order` pairs.
   [[nodiscard]] std::span<const MomentCell> cells(size_t order) const { return cells_[order - 1]; }
 
@@ -65,17 +67,27 @@ class MomentSums {
   // Adds other sums, `times` times, whose item i is item numbers[i] here.
   void add(const MomentSums& other, std::span<const Item> numbers, double times);
 
+  // The first moments: a row for each way in which a pair has ended, weighted by how often.
+  [[nodiscard]] Panel outcomes() const;
+
+  void write(ByteWriter& out) const;
+  // Throws unless every later use of the sums is safe.
+  static MomentSums read(ByteReader& in);
+
   bool operator==(const MomentSums&) const = default;
 
  private:
   friend class RankingSums;
 
+  // Counts someone who compared these items, which may repeat, and returns their weight.
+  Weight count_respondent(std::span<const Item> items, double times);
   // The cell of these distinct pairs, in any order.
   MomentCell& cell_of(std::span<size_t> pairs);
 
   size_t items_ = 0;
   Weight total_ = 0;
   std::array<Weight, kMaxMomentItems + 1> rankings_{};
+  std::array<Weight, kMaxMomentItems> appearances_{};
   std::array<std::pmr::vector<MomentCell>, 3> cells_;
 };
 

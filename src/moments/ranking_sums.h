@@ -15,7 +15,8 @@ namespace mmnl {
 // subset, where a subset's 1, 3 or 15 matchings and its count take one vector addition.
 class RankingSums {
  public:
-  explicit RankingSums(MomentSums& sums, std::pmr::memory_resource* memory = std::pmr::new_delete_resource());
+  explicit RankingSums(MomentSums& sums, std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
+      : sums_(sums), memory_(memory) {}
 
   // Two or more distinct items, best first, for which the sums have room.
   void add(std::span<const Item> ranking, double times);
@@ -24,25 +25,26 @@ class RankingSums {
   void flush();
 
  private:
-  using Quad = std::array<Weight, 4>;
+  // The lanes of each subset of 2, 4 and 6 items: its matchings, then its count.
+  template <class Lane>
+  using Waiting = std::array<std::pmr::vector<Lane>, 3>;
 
-  void make_room(size_t length);
-  [[nodiscard]] size_t most_subsets() const;
-  void set_weight(Weight weight);
-  template <size_t Size>
-  void add_subsets(std::span<const Item> sorted, const uint32_t* ranked_above, size_t stride);
-  template <size_t Order>
-  void flush_order();
+  template <class Lane>
+  [[nodiscard]] Waiting<Lane> nothing_waiting() const {
+    using Vector = std::pmr::vector<Lane>;
+    return {Vector(memory_), Vector(memory_), Vector(memory_)};
+  }
+  template <class Lane>
+  void add_to(Waiting<Lane>& waiting, std::span<const Item> ranking, Lane weight);
+  template <class Lane>
+  void flush(Waiting<Lane>& waiting, Weight unit);
 
   MomentSums& sums_;
-  std::array<std::pmr::vector<Quad>, 3> waiting_;
-  // The ranking's subsets of an even and of an odd size, each in three arrays of most_subsets(): their
-  // members as bits, the number of the permutation that ranks them, and their number among the subsets of all
-  // items.
-  std::array<std::pmr::vector<uint32_t>, 2> subsets_;
-  std::array<Quad, 16> signed_weights_{};  // the weight in four lanes, negated in those whose bit is set
-  size_t items_ = 0;
-  size_t longest_ = 0;
+  std::pmr::memory_resource* memory_;
+  Waiting<int16_t> counted_ = nothing_waiting<int16_t>();  // narrow lanes, for rows that came once
+  Waiting<Weight> weighted_ = nothing_waiting<Weight>();
+  int16_t counted_rows_ = 0;
+  std::pmr::vector<uint32_t> scratch_{memory_};
 };
 
 }  // namespace mmnl

@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "postgres/arguments.h"
 #include "postgres/results.h"
+#include "summary/row_builder.h"
 
 namespace mmnl::pg {
 
@@ -47,6 +48,41 @@ State& aggregate_state(FunctionCallInfo fcinfo) {
       call_server([&] { return MemoryContextAlloc(context, sizeof(AggregateMemory) + sizeof(State)); });
   auto* memory = new (block) AggregateMemory(context);
   return *new (memory + 1) State(memory);
+}
+
+// A row's `times`, which follows the argument `last` if it is given. For a row to skip, such as one with a
+// NULL from `first_required` on, it counts the reason and returns 0.
+inline double times_of_row(FunctionCallInfo fcinfo, int first_required, int last, Tally& tally) {
+  double times = 1;
+  bool has_null = false;
+  for (int argument = first_required; argument < PG_NARGS(); ++argument) has_null |= PG_ARGISNULL(argument);
+  if (last + 1 < PG_NARGS() && !PG_ARGISNULL(last + 1)) check_times(times = PG_GETARG_FLOAT8(last + 1));
+  if (!has_null && times > 0) [[likely]]
+    return times;
+  ++(has_null ? tally.skipped_null : tally.skipped_zero_times);
+  return 0;
+}
+
+// The transition function of an mmnl_merge, for a State with merge(read(datum), times).
+template <class State, class Read>
+Datum merge_step(FunctionCallInfo fcinfo, const Read& read) {
+  const bool has_times = PG_NARGS() > 2 && !PG_ARGISNULL(2);
+  const double times = has_times ? PG_GETARG_FLOAT8(2) : 1;
+  check_times(times);
+  // A NULL value stands for no rows.
+  if (PG_ARGISNULL(1) && PG_ARGISNULL(0)) PG_RETURN_NULL();
+  if (PG_ARGISNULL(1)) return PG_GETARG_DATUM(0);
+
+  auto& state = aggregate_state<State>(fcinfo);
+  const auto value = read(PG_GETARG_DATUM(1));
+  if (PG_NARGS() > 2 && !has_times) {
+    state.tally += value.tally.all_skipped(&Tally::skipped_null);
+  } else if (times == 0) {
+    state.tally += value.tally.all_skipped(&Tally::skipped_zero_times);
+  } else {
+    state.merge(value, times);
+  }
+  return PointerGetDatum(&state);
 }
 
 // A serial function, for a State with write(ByteWriter&).

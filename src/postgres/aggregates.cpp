@@ -39,21 +39,11 @@ class Step {
   // Runs build(), which leaves a row in `builder`, unless an argument says to skip it. Then adds the row.
   template <class Build>
   Datum add(const Build& build) {
-    double times = 1;
-    bool has_null = false;
-    for (int argument = layout_.first_required; argument < PG_NARGS(); ++argument)
-      has_null |= PG_ARGISNULL(argument);
-    if (const int last = layout_.last + 1; last < PG_NARGS() && !PG_ARGISNULL(last))
-      check_times(times = PG_GETARG_FLOAT8(last));
-    if (has_null) return skip(&Tally::skipped_null);
-    if (times == 0) return skip(&Tally::skipped_zero_times);
-    build();
-    if (builder.count(state_.tally)) add_row(times);
-    return PointerGetDatum(&state_);
-  }
-
-  Datum skip(uint64_t Tally::*reason) {
-    ++(state_.tally.*reason);
+    const double times = times_of_row(fcinfo, layout_.first_required, layout_.last, state_.tally);
+    if (times > 0) {
+      build();
+      if (builder.count(state_.tally)) add_row(times);
+    }
     return PointerGetDatum(&state_);
   }
 
@@ -158,25 +148,7 @@ MMNL_FUNCTION(mmnl_ratings_step) {
   return step.add([&] { builder.rating(step.item(2), PG_GETARG_FLOAT8(3)); });
 }
 
-MMNL_FUNCTION(mmnl_merge_step) {
-  const bool has_times = PG_NARGS() > 2 && !PG_ARGISNULL(2);
-  const double times = has_times ? PG_GETARG_FLOAT8(2) : 1;
-  check_times(times);
-  // A NULL summary stands for no rows.
-  if (PG_ARGISNULL(1) && PG_ARGISNULL(0)) PG_RETURN_NULL();
-  if (PG_ARGISNULL(1)) return PG_GETARG_DATUM(0);
-
-  auto& state = aggregate_state<Accumulator>(fcinfo);
-  const Summary summary = stored_summary(PG_GETARG_DATUM(1));
-  if (PG_NARGS() > 2 && !has_times) {
-    state.tally += summary.tally.all_skipped(&Tally::skipped_null);
-  } else if (times == 0) {
-    state.tally += summary.tally.all_skipped(&Tally::skipped_zero_times);
-  } else {
-    state.merge(summary, times);
-  }
-  return PointerGetDatum(&state);
-}
+MMNL_FUNCTION(mmnl_merge_step) { return merge_step<Accumulator>(fcinfo, stored_summary); }
 
 MMNL_FUNCTION(mmnl_summary_serialize) { return serialize_state<Accumulator>(fcinfo); }
 

@@ -1,5 +1,7 @@
 // Functions of a summary alone.
 
+#include "postgres/summaries.h"
+
 #include "postgres/ids.h"
 #include "postgres/results.h"
 #include "postgres/types.h"
@@ -9,13 +11,17 @@
 
 namespace mmnl::pg {
 
+Datum summary_info(FunctionCallInfo fcinfo, const Summary& summary, double respondents) {
+  const Tally& tally = summary.tally;
+  return make_record(fcinfo, summary.items.size(), respondents, tally.used, tally.skipped(), tally.mended,
+                     find_islands(summary.panel).count, tally.skipped_null, tally.skipped_zero_times,
+                     tally.skipped_self_pair, tally.skipped_nothing_to_compare, tally.mended_null_entries,
+                     tally.mended_repeated_items);
+}
+
 MMNL_FUNCTION(mmnl_summary_info) {
   const Summary summary = resolved_summary(PG_GETARG_DATUM(0));
-  const Tally& tally = summary.tally;
-  return make_record(fcinfo, summary.items.size(), summary.panel.people(), tally.used, tally.skipped(),
-                     tally.mended, find_islands(summary.panel).count, tally.skipped_null,
-                     tally.skipped_zero_times, tally.skipped_self_pair, tally.skipped_nothing_to_compare,
-                     tally.mended_null_entries, tally.mended_repeated_items);
+  return summary_info(fcinfo, summary, summary.panel.people());
 }
 
 MMNL_FUNCTION(mmnl_wins) {

@@ -94,7 +94,7 @@ double sum_rankings(const Panel& panel, Random& random, MomentSums& sums) {
   constexpr size_t kLongest =
       12;  // a ranking costs the sixth power of its length, so longer ones go in halves
   constexpr double kRoom = 1e11;
-  const double scale = kRoom / std::accumulate(panel.weights.begin(), panel.weights.end(), 0.0);
+  const double scale = kRoom / std::accumulate(panel.weights.begin(), panel.weights.end(), 1.0);
   sums.grow(panel.items);
   RankingSums rankings(sums);
   std::vector<Item> halves;

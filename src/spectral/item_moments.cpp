@@ -6,6 +6,7 @@
 
 #include "base/host.h"
 #include "base/pacer.h"
+#include "base/vectorised.h"
 #include "spectral/columns.h"
 #include "spectral/independent_answers.h"
 #include "spectral/standings.h"
@@ -169,24 +170,26 @@ void ItemMoments::for_each_person(const Matrix& basis, const Visit& visit) const
   Buffer<double> projections(most_answers_ * width);
   std::vector<double> sum(width);
   Pacer pacer;
-  for (const Person& person : persons_) {
-    for_each_block(basis.columns, [&](auto zero, size_t first) {
-      auto total = zero;
-      double* place = projections.data() + first;
-      for (const Answer& answer : answers_of(person)) {
-        pacer.advance(answer.end - answer.begin);
-        auto projection = zero;
-        for (const Entry entry : entries_of(answer)) {
-          projection.add(entry.score, zero.load(loadings[entry.item] + first));
+  vectorised([&] {
+    for (const Person& person : persons_) {
+      for_each_block(basis.columns, [&](auto zero, size_t first) {
+        auto total = zero;
+        double* place = projections.data() + first;
+        for (const Answer& answer : answers_of(person)) {
+          pacer.advance(answer.end - answer.begin);
+          auto projection = zero;
+          for (const Entry entry : entries_of(answer)) {
+            projection.add(entry.score, zero.load(loadings[entry.item] + first));
+          }
+          projection.store(place);
+          place += width;
+          total.add(answer.times, projection);
         }
-        projection.store(place);
-        place += width;
-        total.add(answer.times, projection);
-      }
-      total.store(sum.data() + first);
-    });
-    visit(person, projections.data(), sum);
-  }
+        total.store(sum.data() + first);
+      });
+      visit(person, projections.data(), sum);
+    }
+  });
 }
 
 Matrix ItemMoments::first() const {
@@ -301,8 +304,13 @@ Comparisons ItemMoments::comparisons(const Components& components) const {
   require_memory(static_cast<double>(answers_.size() * rank * sizeof(double)), "the rows' memberships");
   Comparisons result{&panel_, Matrix(0, rank), std::vector<double>(rank)};
   Matrix& weights = result.weights;
-  weights.values.reserve(answers_.size() * rank);
+  weights.values.resize(answers_.size() * rank);  // no fewer than the rows
   std::vector<double> membership(rank);
+  // All of a person's rows share the error of one membership, so a history far past the usual counts for
+  // less.
+  const double people = std::accumulate(panel_.weights.begin(), panel_.weights.end(), 0.0);
+  double long_history = 0;
+  for (const Person& person : persons_) long_history += 4 * person.times * person.weight / people;
   double counted = 0;
   double trusted = 0;
   const auto visit = [&](const Person& person, const double* own, const std::vector<double>& sum) {
@@ -310,24 +318,24 @@ Comparisons ItemMoments::comparisons(const Components& components) const {
     if (use_ == Use::start) sharpen(membership);
     for (size_t k = 0; k < rank; ++k) result.shares[k] += person.weight * membership[k];
     for (const Row row : panel_.rows_of(&person - persons_.data())) {
-      poll_at(weights.rows++);
-      const double weight = person.weight * row.times();
+      poll_at(weights.rows);
+      double weight = person.weight * row.times();
       counted += weight;
-      if (use_ == Use::start) {
-        trusted += weight;
-      } else {
+      if (use_ == Use::estimate) {
+        weight /= 1 + person.times / long_history;
         const double itself = std::min(row.times(), 1.0);
         for (size_t k = 0; k < rank; ++k) membership[k] = person.damping * (sum[k] - itself * own[k]);
         trusted += weight * person.damping * (person.times - itself);
         own += width;
       }
-      for (const double part : membership) weights.values.push_back(weight * part);
+      for (size_t k = 0; k < rank; ++k) weights[weights.rows][k] = weight * membership[k];
+      ++weights.rows;
     }
   };
   for_each_person(components.detectors, visit);
-  weights.scale(counted / trusted);
-  const double least = 1e-4 * std::accumulate(panel_.weights.begin(), panel_.weights.end(), 0.0);
-  for (double& share : result.shares) share = std::max(share, least);
+  weights.values.resize(weights.rows * rank);
+  if (use_ == Use::estimate) weights.scale(counted / trusted);
+  for (double& share : result.shares) share = std::max(share / people, 1e-4);
   return result;
 }
 

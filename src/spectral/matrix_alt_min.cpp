@@ -42,15 +42,17 @@ class Completion {
   }
 
   // Left alone, least squares would grow columns that hide in the gaps. A penalty on the trace stops that. It
-  // follows what is unexplained, so it falls to a fraction of the noise, and to nothing on exact moments.
+  // falls for as long as that explains more: to a fraction of the noise, and to nothing on exact moments.
   void add_column() {
     constexpr int kMaxRounds = 12;
     Matrix column = unexplained_.vectors;
     column.scale(std::sqrt(unexplained_.values[0]));
     factor_ = beside(factor_, column);
+    penalty_ = unexplained_.values[0];
     for (int round = 0; round < kMaxRounds; ++round) {
       const double before = unexplained_.values[0];
-      alternate(kPenalty * before);
+      penalty_ = kPenalty * std::min(penalty_, before);
+      alternate(penalty_);
       find_unexplained();
       if (!(unexplained_.values[0] > 0 && unexplained_.values[0] < 0.7 * before)) break;
     }
@@ -58,7 +60,7 @@ class Completion {
 
   // Lifts most of the penalty, now that the columns are in place.
   void polish() {
-    if (factor_.columns > 0) alternate(kPenalty / 10 * std::abs(unexplained_.values[0]));
+    if (factor_.columns > 0) alternate(std::min(penalty_, kPenalty / 10 * std::abs(unexplained_.values[0])));
   }
 
  private:
@@ -82,10 +84,12 @@ class Completion {
   }
 
   // Each step solves for the left factor with the right one fixed. M2 is symmetric, so both then move half of
-  // the way there, or less if the loss would rise.
+  // the way there, with momentum, or less far if the loss would rise.
   void alternate(double penalty) {
     constexpr double kRoughly = 0.1;
     double present = loss(factor_, penalty);
+    Matrix last_change(factor_.rows, factor_.columns);
+    double streak = 0;
     const auto normal_equations = [&](const Matrix& left) {
       Matrix image = moments_.covered_second(left, factor_, factor_);
       image.add(penalty, left);
@@ -97,15 +101,24 @@ class Completion {
       const Matrix move =
           solve_positive(normal_equations, descent, Matrix(factor_.rows, factor_.columns), kRoughly);
       if (dot(move, descent) <= effort_.tolerance * penalty * penalty) return;
-      const double before = present;
-      for (int halvings = 1; present == before; ++halvings) {
-        if (halvings > 10) return;
+      const auto try_step = [&](double length, double momentum) {
+        Matrix change = last_change;
+        change.scale(momentum);
+        change.add(length, move);
         Matrix trial = factor_;
-        trial.add(std::ldexp(1.0, -halvings), move);
-        if (const double value = loss(trial, penalty); value < present) {
-          present = value;
-          factor_ = std::move(trial);
-        }
+        trial.add(1, change);
+        const double value = loss(trial, penalty);
+        if (!(value < present)) return false;
+        present = value;
+        factor_ = std::move(trial);
+        last_change = std::move(change);
+        return true;
+      };
+      ++streak;
+      if (try_step(0.5, streak / (streak + 3))) continue;
+      streak = 0;
+      for (int halvings = 1; !try_step(std::ldexp(1.0, -halvings), 0); ++halvings) {
+        if (halvings == 10) return;
       }
     }
   }
@@ -115,6 +128,7 @@ class Completion {
   Random& random_;
   Matrix factor_;
   Spectrum unexplained_;
+  double penalty_ = 0;
 };
 
 }  // namespace

@@ -157,39 +157,20 @@ double PairMoments::noise(const Spectrum& spectrum) const {
 }
 
 Comparisons PairMoments::comparisons(const Components& components) const {
-  Matrix means = components.means;
-  means.scale_rows(unscales_);
+  const std::vector<double>& shares = components.shares;
   double answers = 0;
-  for (const MomentCell cell : sums_.cells(1)) answers += static_cast<double>(cell.shown);
-  std::vector<double> shown = coupled_;
-  const double factor = answers / sum_of(coupled_) / sum_of(components.shares);
-  for (double& amount : shown) amount *= factor;
-  // A component's means are M2 times its detector, over its share, which tells their noise.
+  for (const MomentCell cell : sums_.cells(1)) answers += static_cast<double>(cell.shown) / one_;
+  const double answers_per_couple = answers / sum_of(coupled_) / sum_of(shares);
   const Matrix lengths = inner_product(components.detectors, components.detectors);
-  std::vector<double> variances;
-  for (size_t a = 0; a < lengths.rows; ++a) {
-    variances.push_back(lengths[a][a] / std::pow(components.shares[a], 2) * one_ / second_shown_);
-  }
-  return to_comparisons(means, variances, shown, components.shares);
-}
-
-Comparisons PairMoments::pooled() const {
-  Matrix means = first();
-  means.scale_rows(unscales_);
-  std::vector<double> shown;
-  for (const MomentCell cell : sums_.cells(1)) shown.push_back(static_cast<double>(cell.shown));
-  return to_comparisons(means, {0}, shown, {1});
-}
-
-Comparisons PairMoments::to_comparisons(const Matrix& means, const std::vector<double>& variances,
-                                        const std::vector<double>& shown,
-                                        const std::vector<double>& shares) const {
   Matrix weights(2 * dimension(), shares.size());
-  for (size_t k = 0; k < dimension(); ++k) {
-    for (size_t a = 0; a < shares.size(); ++a) {
-      const double answers = shares[a] * shown[k] / one_;
-      weights[2 * k][a] = answers * positive_part(1 + means[k][a], variances[a]) / 2;
-      weights[2 * k + 1][a] = answers * positive_part(1 - means[k][a], variances[a]) / 2;
+  for (size_t a = 0; a < shares.size(); ++a) {
+    // A component's means are M2 times its detector, over its share, which tells their noise.
+    const double variance = lengths[a][a] / (shares[a] * shares[a]) * one_ / second_shown_;
+    for (size_t k = 0; k < dimension(); ++k) {
+      const double shown = shares[a] * coupled_[k] * answers_per_couple;
+      const double mean = components.means[k][a] * unscales_[k];
+      weights[2 * k][a] = shown * positive_part(1 + mean, variance) / 2;
+      weights[2 * k + 1][a] = shown * positive_part(1 - mean, variance) / 2;
     }
   }
   return {&outcomes_, std::move(weights), shares};

@@ -31,15 +31,9 @@ class PairMoments : public Moments {
   [[nodiscard]] double noise(const Spectrum& spectrum) const override;
   [[nodiscard]] Comparisons comparisons(const Components& components) const override;
 
-  // Everybody's answers as one component.
-  [[nodiscard]] Comparisons pooled() const;
-
  private:
   [[nodiscard]] Matrix project_third(Matrix basis, const Matrix* core) const;
   [[nodiscard]] double ranking_dependence() const;
-  [[nodiscard]] Comparisons to_comparisons(const Matrix& means, const std::vector<double>& variances,
-                                           const std::vector<double>& shown,
-                                           const std::vector<double>& shares) const;
 
   const MomentSums& sums_;
   double one_;

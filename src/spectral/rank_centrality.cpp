@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "base/pacer.h"
+#include "base/vectorised.h"
 #include "spectral/columns.h"
 #include "spectral/standings.h"
 
@@ -17,9 +18,9 @@ constexpr double kLowestUtility = -140;
 template <class Block>
 class Walk {
  public:
-  Walk(const Panel& panel, const Matrix& weights, size_t first, double prior)
+  Walk(const Panel& panel, const Matrix& weights, double prior)
       : panel_(panel),
-        weights_(weights.slice(first, kWidth)),
+        weights_(weights),
         jump_(std::clamp(2 * prior, 1e-12, 1e100)),  // as many drawn games have the prior's curvature
         outflow_(panel.items, kWidth),
         inflow_variance_(panel.items, kWidth) {
@@ -45,15 +46,20 @@ class Walk {
  private:
   static constexpr size_t kWidth = sizeof(Block) / sizeof(double);
 
+  // Calls visit(row, weight, people), with the number of people who gave the row.
   template <class Visit>
   void for_each_row(const Visit& visit) const {
-    Pacer pacer;
-    const double* weight = weights_.values.data();
-    for (const Row row : Rows(panel_.words)) {
-      pacer.advance(row.size());
-      visit(row, Block::load(weight));
-      weight += kWidth;
-    }
+    vectorised([&] {
+      Pacer pacer;
+      const double* weight = weights_.values.data();
+      for (size_t person = 0; person < panel_.persons(); ++person) {
+        for (const Row row : panel_.rows_of(person)) {
+          pacer.advance(row.size());
+          visit(row, Block::load(weight), person < panel_.named ? 1 : panel_.weights[person]);
+          weight += kWidth;
+        }
+      }
+    });
   }
 
   // Negative weights are pure noise, so their squares measure it. They show only its lower side, and
@@ -64,7 +70,7 @@ class Walk {
     const bool noisy =
         std::any_of(weights_.values.begin(), weights_.values.end(), [](double w) { return w < 0; });
     Block everyone;
-    for_each_row([&](Row row, const Block& weight) {
+    for_each_row([&](Row row, const Block& weight, double people) {
       const double rate = pair_rate(row, panel_.items);
       const double unlisted = unlisted_losses(row);
       everyone.add(rate * unlisted, weight);
@@ -72,8 +78,9 @@ class Walk {
         weight.add_to(outflow_[item], rate * (losses - unlisted));
       });
       if (!noisy) return;
+      const double factor = kCaution / std::max(people * row.times(), 1.0);
       Block noise = weight;
-      for (double& value : noise.values) value = value < 0 ? kCaution * value * value : 0;
+      for (double& value : noise.values) value = value < 0 ? factor * value * value : 0;
       for_each_standing(row, panel_.items, [&](Item item, double wins, double losses) {
         noise.add_to(outflow_variance[item], rate * rate * losses * losses);
         noise.add_to(inflow_variance_[item], rate * rate * wins * wins);
@@ -90,7 +97,7 @@ class Walk {
     Block total;
     for (size_t item = 0; item < panel_.items; ++item) total.add(1, Block::load(mass[item]));
     std::vector<std::span<const Item>> tiers;
-    for_each_row([&](Row row, const Block& weight) {
+    for_each_row([&](Row row, const Block& weight, double /*people*/) {
       const std::span<const Item> items = row.items();
       if (is_pair(row)) {
         const double point = point_of(row);
@@ -118,7 +125,7 @@ class Walk {
   }
 
   const Panel& panel_;
-  Matrix weights_;
+  const Matrix& weights_;
   double jump_;
   Matrix outflow_;
   Matrix inflow_variance_;
@@ -226,7 +233,9 @@ Mixture rank_centrality(const Comparisons& comparisons, double prior, const Spec
       "RankCentrality");
   Matrix utilities(panel.items, components);
   for_each_block(components, [&](auto block, size_t first) {
-    const Walk<decltype(block)> walk(panel, comparisons.weights, first, prior);
+    const bool whole = block.values.size() == components;
+    const Matrix part = whole ? Matrix() : comparisons.weights.slice(first, block.values.size());
+    const Walk<decltype(block)> walk(panel, whole ? comparisons.weights : part, prior);
     utilities.paste(first, stationary_utilities([&](const Matrix& now) { return walk.balance(now); },
                                                 Matrix(panel.items, block.values.size()), effort.steps,
                                                 effort.tolerance));

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/host.h"
+#include "base/limits.h"
 #include "spectral/independent_answers.h"
 #include "spectral/item_moments.h"
 #include "spectral/lanczos.h"
@@ -109,10 +110,17 @@ Mixture fit_pairs(const PairMoments& moments, size_t components, double prior, R
 }  // namespace
 
 Mixture spectral_fit(const MomentSums& sums, size_t components, double prior, uint64_t seed) {
-  const PairMoments moments(sums);
-  if (components == 1) return rank_thoroughly(moments.pooled(), prior);
+  if (components == 1) return spectral_fit(sums.outcomes(), 1, prior, seed);
   Random random = random_stream(seed, 0);
-  return fit_pairs(moments, components, prior, random);
+  return fit_pairs(PairMoments(sums), components, prior, random);
+}
+
+size_t clear_components(const MomentSums& sums, uint64_t seed) {
+  const PairMoments moments(sums);
+  if (!moments.has_triples()) return 1;
+  Random random = random_stream(seed, 0);
+  const size_t most = std::min(moments.highest_rank(), kMaxComponents);
+  return std::max<size_t>(1, matrix_alt_min(moments, most, kThorough, random).values.size());
 }
 
 Mixture spectral_fit(const Panel& panel, size_t components, double prior, uint64_t seed) {

@@ -46,12 +46,7 @@ class RowBuilder {
       ++(tally.*skipped_);
       return false;
     }
-    ++tally.used;
-    if (dropped_null_ || dropped_repeat_) {
-      ++tally.mended;
-      tally.mended_null_entries += dropped_null_ ? 1 : 0;
-      tally.mended_repeated_items += dropped_repeat_ ? 1 : 0;
-    }
+    tally.count_used(dropped_null_, dropped_repeat_);
     return true;
   }
 

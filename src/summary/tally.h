@@ -20,6 +20,14 @@ struct Tally {
     return skipped_null + skipped_zero_times + skipped_self_pair + skipped_nothing_to_compare;
   }
 
+  void count_used(bool dropped_null, bool dropped_repeat) {
+    ++used;
+    if (!dropped_null && !dropped_repeat) return;
+    ++mended;
+    mended_null_entries += dropped_null ? 1 : 0;
+    mended_repeated_items += dropped_repeat ? 1 : 0;
+  }
+
   // Counts stop here, so that their sums fit a bigint however often a summary is merged with itself.
   static constexpr uint64_t kMaxCount = uint64_t{1} << 60;
 

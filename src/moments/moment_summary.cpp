@@ -1,0 +1,45 @@
+#include "moments/moment_summary.h"
+
+#include "base/envelope.h"
+
+namespace mmnl {
+namespace {
+
+constexpr Format kFormat{"mmnl_moments", {'M', 'N', 'L', 'F'}, 1};
+
+}  // namespace
+
+void write_moment_parts(const Names& items, const MomentSums& sums, const Tally& tally, ByteWriter& out) {
+  out.put(tally);
+  items.write(out);
+  sums.write(out);
+}
+
+MomentSummary read_moment_parts(ByteReader& in) {
+  const auto tally = in.get<Tally>();
+  in.require(tally.is_in_range(), "a count of its rows is out of range");
+  MomentSummary moments{Names::read(in), MomentSums::read(in), tally};
+  in.require(moments.items.size() == moments.sums.items(), "its sums do not fit its items");
+  in.require_end();
+  return moments;
+}
+
+void write_moments(const MomentSummary& moments, const Allocate& allocate) {
+  seal(
+      kFormat, [&](ByteWriter& out) { write_moment_parts(moments.items, moments.sums, moments.tally, out); },
+      allocate);
+}
+
+MomentSummary read_moments(Bytes value) {
+  ByteReader in = unseal(kFormat, value);
+  return read_moment_parts(in);
+}
+
+MomentSummary verify_moments(Bytes value) {
+  verify_seal(kFormat, value);
+  MomentSummary moments = read_moments(value);
+  moments.items.require_distinct(Fault::bad_binary);
+  return moments;
+}
+
+}  // namespace mmnl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/bytes.h"
+#include "base/names.h"
+#include "moments/moment_sums.h"
+#include "summary/summary.h"
+
+namespace mmnl {
+
+// The value of an mmnl_moments. Its size follows the number of items alone.
+struct MomentSummary {
+  Names items;
+  MomentSums sums;
+  Tally tally;
+
+  // As much of a summary as the first moments tell: each pair's outcomes, from anonymous people.
+  [[nodiscard]] Summary outcomes() const { return {items, {}, sums.outcomes(), tally}; }
+
+  bool operator==(const MomentSummary&) const = default;
+};
+
+void write_moment_parts(const Names& items, const MomentSums& sums, const Tally& tally, ByteWriter& out);
+MomentSummary read_moment_parts(ByteReader& in);
+
+// The stored form: those parts, sealed. docs/moments.md describes it.
+void write_moments(const MomentSummary& moments, const Allocate& allocate);
+MomentSummary read_moments(Bytes value);
+
+// For a value from outside: throws unless every later use of it is safe.
+MomentSummary verify_moments(Bytes value);
+
+}  // namespace mmnl

@@ -9,6 +9,9 @@ CREATE TEMPORARY TABLE summaries (name text, text text, value mmnl_summary);
 CREATE TEMPORARY TABLE models (name text, text text, value mmnl_model);
 \copy (SELECT name, text, decode(bytes, 'base64') FROM stored WHERE type = 'mmnl_model') TO 'results/formats.copy' BINARY
 \copy models FROM 'results/formats.copy' BINARY
+CREATE TEMPORARY TABLE moments (name text, text text, value mmnl_moments);
+\copy (SELECT name, bytes, decode(bytes, 'base64') FROM stored WHERE type = 'mmnl_moments') TO 'results/formats.copy' BINARY
+\copy moments FROM 'results/formats.copy' BINARY
 
 \set ECHO none
 \i test/formats/samples.sql
@@ -21,6 +24,10 @@ GROUP BY name ORDER BY name;
 
 SELECT name, bool_and(form::text = today.value::text) AS same_model
 FROM models m JOIN sample_models today USING (name), LATERAL (VALUES (m.value), (m.text::mmnl_model)) forms (form)
+GROUP BY name ORDER BY name;
+
+SELECT name, bool_and((SELECT mmnl_merge(f)::text FROM (VALUES (form)) v (f)) = today.value::text) AS same_moments
+FROM moments m JOIN sample_moments today USING (name), LATERAL (VALUES (m.value), (m.text::mmnl_moments)) forms (form)
 GROUP BY name ORDER BY name;
 
 SELECT DISTINCT item_a, item_b, wins_a, wins_b FROM summaries, mmnl_wins(value) WHERE name = 'matches' ORDER BY 1, 2;

@@ -22,7 +22,7 @@ struct MomentSummary {
 void write_moment_parts(const Names& items, const MomentSums& sums, const Tally& tally, ByteWriter& out);
 MomentSummary read_moment_parts(ByteReader& in);
 
-// The stored form: those parts, sealed. docs/moments.md describes it.
+// The stored form: those parts, sealed. docs/formats.md describes it.
 void write_moments(const MomentSummary& moments, const Allocate& allocate);
 MomentSummary read_moments(Bytes value);
 

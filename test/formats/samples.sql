@@ -36,7 +36,14 @@ CREATE TEMPORARY VIEW sample_models (name, value) AS VALUES
     "fit": {"respondents": 9, "rows_used": 12, "rows_skipped": 1, "log_likelihood": -6.25, "prior": 0.5,
             "converged": true, "iterations": 17, "method": "likelihood", "start": "spectral"}}');
 
+CREATE TEMPORARY VIEW sample_moments (name, value) AS
+SELECT 'both_forms', mmnl_merge(value) FROM (
+  SELECT mmnl_moments('{4,1,NULL,3,2}'::int[], 2.5) UNION ALL SELECT mmnl_moments('{1,3,2,1}'::int[], '{2,1,4,2}'::int[])
+) parts (value);
+
 CREATE TEMPORARY VIEW samples (type, name, bytes, text) AS
 SELECT 'mmnl_summary', name, mmnl_summary_send(value), NULL FROM sample_summaries
+UNION ALL
+SELECT 'mmnl_moments', name, mmnl_moments_send(value), NULL FROM sample_moments
 UNION ALL
 SELECT 'mmnl_model', name, mmnl_model_send(value), value::text FROM sample_models;

@@ -19,6 +19,7 @@ class Sample {
 
   [[nodiscard]] const Evidence& evidence() const { return part_ ? *part_ : whole_; }
   [[nodiscard]] bool is_whole() const { return !part_; }
+  [[nodiscard]] bool has_merged_items() const { return part_ && panel_.items < whole_.panel.items; }
 
   // A mixture over the whole panel's items as one over the sample's, and back.
   [[nodiscard]] Mixture narrow(const Mixture& mixture) const;

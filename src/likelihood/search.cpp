@@ -81,6 +81,16 @@ Start race_on(const Sample& sample, SearchOptions options) {
   return winner;
 }
 
+// Under a weak prior, a rare item at once fits the few people who saw it, and then holds them in whichever
+// component they started in. A few passes under a firm prior let them settle first.
+Mixture settle_rare_items(Likelihood& data, const Objective& objective, Mixture start) {
+  constexpr double kFirmPrior = 1;
+  if (objective.prior >= kFirmPrior) return start;
+  Ascent ascent(data, {kFirmPrior, objective.islands, objective.rows}, std::move(start));
+  climb_in_view(ascent, 8, kRoughTolerance);
+  return ascent.mixture();
+}
+
 }  // namespace
 
 Start find_best_start(const Evidence& evidence, const SearchOptions& options) {
@@ -108,6 +118,8 @@ Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& opti
   for (double scale = 1;; scale *= 5) {
     const Sample sample(evidence, options.components, scale, options.seed);
     Start winner = race_on(sample, next);
+    if (sample.has_merged_items())
+      winner.mixture = settle_rare_items(data, objective, std::move(winner.mixture));
     Ascent ascent(data, objective, std::move(winner.mixture));
     if (!sample.is_whole() && scale < 25 && options.effort == Effort::thorough) {
       // A component to spare may mean that the sample was too small to show a rare one.

@@ -1,9 +1,9 @@
 #include "summary/summary_format.h"
 
 #include <algorithm>
+#include <cwchar>
 #include <numeric>
 
-#include "base/envelope.h"
 #include "base/host.h"
 #include "base/limits.h"
 #include "base/pacer.h"
@@ -11,8 +11,6 @@
 
 namespace mmnl {
 namespace {
-
-constexpr Format kFormat{"mmnl_summary", {'M', 'N', 'L', 'S'}, 1};
 
 // Most words are small. Each is stored in 16 bits, and those that don't fit follow their block in full.
 constexpr Word kWide = UINT16_MAX;
@@ -63,6 +61,14 @@ void write_words(const Buffer<Word>& words, const std::vector<uint32_t>& wide, B
   });
 }
 
+// The first one from `word` on, or else the last word.
+size_t find_wide_word(const Word* words, size_t word, size_t count) {
+  static_assert(sizeof(wchar_t) == sizeof(Word));
+  const auto* first = reinterpret_cast<const wchar_t*>(words);
+  const wchar_t* found = std::wmemchr(first + word, kWide, count - word);
+  return found == nullptr ? count - 1 : found - first;
+}
+
 void read_words(ByteReader& in, Buffer<Word>& words) {
   const auto size = in.get<uint64_t>();
   std::vector<uint32_t> wide;
@@ -82,7 +88,10 @@ void read_words(ByteReader& in, Buffer<Word>& words) {
     }
     source += count * sizeof(uint16_t);
     const char* end = source + wide[block] * sizeof(Word);
+    // A few rows with `times` make a few wide words, which are quicker to seek than to step to.
+    const bool are_rare = wide[block] < count / 32;
     for (size_t word = 0; word < count && source != end; ++word) {
+      if (are_rare) word = find_wide_word(place, word, count);
       Word full;
       std::memcpy(&full, source, sizeof full);
       const bool is_wide = place[word] == kWide;
@@ -189,12 +198,12 @@ void write_summary(const Summary& summary, const Allocate& allocate) {
     out.put_array(std::span(panel.weights).first(weighted ? panel.persons() : 0));
     write_words(panel.words, wide, out);
   };
-  seal(kFormat, write, allocate);
+  seal(kSummaryFormat, write, allocate);
 }
 
-Summary read_summary(Bytes value) {
+Summary read_summary(Bytes value, Buffer<Word> spare) {
   require_memory(2.0 * static_cast<double>(value.size()), "reading the summary");
-  ByteReader in = unseal(kFormat, value);
+  ByteReader in = unseal(kSummaryFormat, value);
   Summary summary;
   Panel& panel = summary.panel;
   summary.tally = in.get<Tally>();
@@ -208,15 +217,17 @@ Summary read_summary(Bytes value) {
   in.require(!panel.starts.empty() && (panel.weights.empty() || panel.persons() + 1 == panel.starts.size()),
              "its respondents are miscounted");
   panel.weights.resize(panel.starts.size() - 1, 1);
+  panel.words = std::move(spare);
+  panel.words.clear();
   read_words(in, panel.words);
   in.require_end();
   return summary;
 }
 
 Summary verify_summary(Bytes value) {
-  verify_seal(kFormat, value);
+  verify_seal(kSummaryFormat, value);
   Summary summary = read_summary(value);
-  Verifier(summary, unseal(kFormat, value)).verify();
+  Verifier(summary, unseal(kSummaryFormat, value)).verify();
   return summary;
 }
 

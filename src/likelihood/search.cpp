@@ -93,9 +93,16 @@ Mixture settle_rare_items(Likelihood& data, const Objective& objective, Mixture 
 
 }  // namespace
 
+StartFinder start_finder(const Evidence& evidence) {
+  return [&evidence](const SearchOptions& options, double scale) -> SampledStart {
+    if (options.components == 1) return {single_start(evidence.panel.items, options)};
+    const Sample sample(evidence, options.components, scale, options.seed);
+    return {race_on(sample, options), !sample.is_whole(), sample.has_merged_items()};
+  };
+}
+
 Start find_best_start(const Evidence& evidence, const SearchOptions& options) {
-  if (options.components == 1) return single_start(evidence.panel.items, options);
-  return race_on(Sample(evidence, options.components, 1, options.seed), options);
+  return start_finder(evidence)(options, 1).start;
 }
 
 Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start, Effort effort) {
@@ -105,23 +112,23 @@ Estimate refine(Likelihood& data, const Objective& objective, size_t entries, St
 
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options) {
   PanelLikelihood data(evidence.panel);
+  return maximise_likelihood(data, evidence, start_finder(evidence), options);
+}
+
+Estimate maximise_likelihood(Likelihood& data, const Evidence& evidence, const StartFinder& find_start,
+                             const SearchOptions& options) {
   const Objective objective{options.prior, evidence.islands, evidence.census.rows};
   const size_t entries = evidence.census.entries;
-  if (options.components == 1) {
-    return refine(data, objective, entries, single_start(evidence.panel.items, options), options.effort);
-  }
-  if (options.warm) {
+  if (options.warm && options.components > 1) {
     if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options))
       return *estimate;
   }
   SearchOptions next = options;
   for (double scale = 1;; scale *= 5) {
-    const Sample sample(evidence, options.components, scale, options.seed);
-    Start winner = race_on(sample, next);
-    if (sample.has_merged_items())
-      winner.mixture = settle_rare_items(data, objective, std::move(winner.mixture));
+    auto [winner, can_grow, has_rare_items] = find_start(next, scale);
+    if (has_rare_items) winner.mixture = settle_rare_items(data, objective, std::move(winner.mixture));
     Ascent ascent(data, objective, std::move(winner.mixture));
-    if (!sample.is_whole() && scale < 25 && options.effort == Effort::thorough) {
+    if (can_grow && scale < 25 && options.effort == Effort::thorough) {
       // A component to spare may mean that the sample was too small to show a rare one.
       climb_in_view(ascent, kMostPasses, kRoughTolerance);
       if (has_spare_component(ascent.mixture(), ascent.statistics(), options.prior)) {

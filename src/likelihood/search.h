@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace mmnl {
 struct Evidence {
   explicit Evidence(const Panel& rows)
       : panel(rows), census(take_census(rows)), islands(find_islands(rows)) {}
+  // The counts of rows that are not in memory, with a sample of them.
+  Evidence(const Panel& sample, Census counted, Islands found)
+      : panel(sample), census(std::move(counted)), islands(std::move(found)) {}
 
   const Panel& panel;
   Census census;
@@ -57,5 +61,18 @@ Estimate refine(Likelihood& data, const Objective& objective, size_t entries, St
 
 // Both in turn.
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options);
+
+// The best start on a sample of `scale` times the usual size.
+struct SampledStart {
+  Start start;
+  bool can_grow = false;        // a larger scale would draw a larger sample
+  bool has_rare_items = false;  // of which the sample says next to nothing
+};
+using StartFinder = std::function<SampledStart(const SearchOptions& options, double scale)>;
+StartFinder start_finder(const Evidence& evidence);
+
+// maximise_likelihood for rows that lie anywhere. It reads only the counts of `evidence`.
+Estimate maximise_likelihood(Likelihood& data, const Evidence& evidence, const StartFinder& find_start,
+                             const SearchOptions& options);
 
 }  // namespace mmnl

@@ -15,18 +15,43 @@
 namespace mmnl {
 namespace {
 
-Estimate estimate_mixture(const Summary& summary, const Evidence& evidence, const FitOptions& options) {
+Estimate estimate_mixture(const FitRows& rows, const FitOptions& options) {
   const size_t components = std::max<size_t>(1, options.components);
-  require_answerable(evidence, components, options.prior);
+  require_answerable(rows.evidence, components, options.prior);
   if (options.method == Method::spectral) {
-    return {spectral_fit(evidence.panel, components, options.prior, options.seed), 0, true, 0, "spectral"};
+    return {spectral_fit(rows.at_hand.panel, components, options.prior, options.seed), 0, true, 0,
+            "spectral"};
   }
   SearchOptions search{components, options.prior, options.seed};
   // Only a likelihood fit has been through the race itself.
   search.warm =
       options.previous && options.previous->report && options.previous->report->method == "likelihood";
-  if (options.previous) search.starts.push_back({mixture_over(*options.previous, summary.items), "previous"});
-  return maximise_likelihood(evidence, search);
+  if (options.previous)
+    search.starts.push_back({mixture_over(*options.previous, rows.at_hand.items), "previous"});
+  return maximise_likelihood(rows.likelihood, rows.evidence, rows.find_start, search);
+}
+
+Model complete_model(const Summary& summary, const Evidence& evidence, double people, Likelihood& data,
+                     Estimate estimate, const FitOptions& options) {
+  Model model{summary.items,
+              tidy_mixture(std::move(estimate.mixture), evidence.islands),
+              evidence.islands.of_item,
+              evidence.census.appearances,
+              {}};
+  if (options.previous)
+    model.mixture = keep_numbers(model.mixture, mixture_over(*options.previous, summary.items));
+  Statistics statistics;
+  data.evaluate(model.mixture, Order::value, Precision::full, statistics);
+  model.report = FitReport{.respondents = people,
+                           .rows_used = summary.tally.used,
+                           .rows_skipped = summary.tally.skipped(),
+                           .log_likelihood = statistics.log_likelihood,
+                           .prior = options.prior,
+                           .converged = estimate.converged,
+                           .iterations = estimate.iterations,
+                           .method = options.method == Method::spectral ? "spectral" : "likelihood",
+                           .start = std::move(estimate.start)};
+  return model;
 }
 
 }  // namespace
@@ -74,31 +99,26 @@ Mixture tidy_mixture(Mixture mixture, const Islands& islands) {
 
 Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate,
                  const FitOptions& options) {
-  Model model{summary.items,
-              tidy_mixture(std::move(estimate.mixture), evidence.islands),
-              evidence.islands.of_item,
-              evidence.census.appearances,
-              {}};
-  if (options.previous)
-    model.mixture = keep_numbers(model.mixture, mixture_over(*options.previous, summary.items));
-  model.report = FitReport{.respondents = summary.panel.people(),
-                           .rows_used = summary.tally.used,
-                           .rows_skipped = summary.tally.skipped(),
-                           .log_likelihood = log_likelihood(summary.panel, model.mixture),
-                           .prior = options.prior,
-                           .converged = estimate.converged,
-                           .iterations = estimate.iterations,
-                           .method = options.method == Method::spectral ? "spectral" : "likelihood",
-                           .start = std::move(estimate.start)};
-  return model;
+  PanelLikelihood data(summary.panel);
+  return complete_model(summary, evidence, summary.panel.people(), data, std::move(estimate), options);
 }
 
 Fit fit_model(const Summary& summary, const FitOptions& options) {
   require_usable_rows(summary);
   const Evidence evidence(summary.panel);
-  Fit fit{make_model(summary, evidence, estimate_mixture(summary, evidence, options), options), {}};
-  remark_on_rows(summary.tally, fit.remarks);
-  remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), fit.remarks);
+  PanelLikelihood data(summary.panel);
+  return fit_rows({summary, evidence, evidence, summary.panel.people(), find_one_sided_items(summary.panel),
+                   data, start_finder(evidence)},
+                  options);
+}
+
+Fit fit_rows(const FitRows& rows, const FitOptions& options) {
+  Fit fit;
+  remark_on_rows(rows.at_hand.tally, fit.remarks);
+  remark_on_items(rows.at_hand.items, rows.evidence.islands, rows.one_sided, fit.remarks);
+  Estimate estimate = estimate_mixture(rows, options);
+  fit.model =
+      complete_model(rows.at_hand, rows.evidence, rows.people, rows.likelihood, std::move(estimate), options);
   remark_on_components(fit.model, fit.remarks);
   return fit;
 }

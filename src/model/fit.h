@@ -35,6 +35,21 @@ struct Fit {
 // Takes a summary whose ratings are resolved.
 Fit fit_model(const Summary& summary, const FitOptions& options);
 
+// The rows of a fit, wherever they lie. The first two may be of a sample, but with every item and the whole
+// tally. The others are of all the rows.
+struct FitRows {
+  const Summary& at_hand;
+  const Evidence& evidence_at_hand;
+  const Evidence& evidence;
+  double people;
+  OneSidedItems one_sided;
+  Likelihood& likelihood;
+  StartFinder find_start;
+};
+
+// Takes rows that require_usable_rows has passed.
+Fit fit_rows(const FitRows& rows, const FitOptions& options);
+
 // Rounds the utilities, numbers the components as `previous` did or else by falling share, and completes the
 // report.
 Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate,

@@ -54,6 +54,21 @@ class DisjointSets {
   size_t count_;
 };
 
+Islands number_islands(DisjointSets& sets, size_t items) {
+  std::vector<uint32_t> sizes(items);
+  std::vector<Item> roots;
+  for (Item item = 0; item < items; ++item) {
+    poll_at(item);
+    if (sizes[sets.find(item)]++ == 0) roots.push_back(item);
+  }
+  sort_polling(roots.begin(), roots.end(),
+               [&](Item a, Item b) { return std::pair(sizes[b], a) < std::pair(sizes[a], b); });
+  Islands islands{std::vector<uint32_t>(items), roots.size()};
+  for (uint32_t island = 0; island < roots.size(); ++island) islands.of_item[roots[island]] = island;
+  for (Item item = 0; item < items; ++item) islands.of_item[item] = islands.of_item[sets.find(item)];
+  return islands;
+}
+
 Census count_persons(const Panel& panel, size_t first, size_t last) {
   Census census;
   census.appearances.resize(panel.items);
@@ -96,19 +111,20 @@ Islands find_islands(const Panel& panel) {
     for (const Item item : row.items().subspan(1)) sets.join(row.items()[0], item);
     return sets.count() > 1;
   });
+  return number_islands(sets, panel.items);
+}
 
-  std::vector<uint32_t> sizes(panel.items);
-  std::vector<Item> roots;
-  for (Item item = 0; item < panel.items; ++item) {
-    poll_at(item);
-    if (sizes[sets.find(item)]++ == 0) roots.push_back(item);
+Islands join_islands(std::span<const uint32_t> first, std::span<const uint32_t> second) {
+  DisjointSets sets(first.size());
+  for (const std::span<const uint32_t> island_of : {first, second}) {
+    std::vector<Item> members(first.size());  // one of each island
+    for (Item item = 0; item < first.size(); ++item) members[island_of[item]] = item;
+    for (Item item = 0; item < first.size(); ++item) {
+      poll_at(item);
+      sets.join(members[island_of[item]], item);
+    }
   }
-  sort_polling(roots.begin(), roots.end(),
-               [&](Item a, Item b) { return std::pair(sizes[b], a) < std::pair(sizes[a], b); });
-  Islands islands{std::vector<uint32_t>(panel.items), roots.size()};
-  for (uint32_t island = 0; island < roots.size(); ++island) islands.of_item[roots[island]] = island;
-  for (Item item = 0; item < panel.items; ++item) islands.of_item[item] = islands.of_item[sets.find(item)];
-  return islands;
+  return number_islands(sets, first.size());
 }
 
 Census take_census(const Panel& panel) {

@@ -14,6 +14,9 @@ struct Islands {
 
 Islands find_islands(const Panel& panel);
 
+// The islands of two panels over the same items taken together, from each one's `of_item`.
+Islands join_islands(std::span<const uint32_t> first, std::span<const uint32_t> second);
+
 // How much evidence a panel holds. Rows count by their times and their person's weight.
 struct Census {
   std::vector<double> appearances;  // rows that compare each item; a ballot compares them all

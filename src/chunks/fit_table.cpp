@@ -1,0 +1,119 @@
+#include "chunks/fit_table.h"
+
+#include "chunks/split_respondents.h"
+#include "chunks/table_census.h"
+#include "chunks/table_likelihood.h"
+#include "chunks/table_sample.h"
+#include "likelihood/panel_likelihood.h"
+#include "model/refusals.h"
+
+namespace mmnl {
+namespace {
+
+// Choosing the number of components takes a larger sample than finding them.
+SamplePlan plan_first_sample(const Inventory& inventory, const FitOptions& options) {
+  constexpr size_t kUsualComponents = 4;
+  constexpr double kScaleToChoose = 10;
+  // The spectral estimate is not refined, so it takes all that it can get.
+  if (options.method == Method::spectral) return plan_sample(inventory, 1, HUGE_VAL, options.seed);
+  return options.components == 0 ? plan_sample(inventory, kUsualComponents, kScaleToChoose, options.seed)
+                                 : plan_sample(inventory, options.components, 1, options.seed);
+}
+
+// Finds starts on the first sample, or on a larger one if the search asks for it and memory allows.
+class SampleSearch {
+ public:
+  SampleSearch(Passes& passes, const Inventory& inventory, const SamplePlan& plan, const Evidence& sample)
+      : passes_(passes), inventory_(inventory), first_plan_(plan), first_sample_(sample) {}
+
+  SampledStart operator()(const SearchOptions& options, double scale) const {
+    // With one component, no sample can better an earlier estimate of the one optimum.
+    if (first_plan_.is_whole() || (options.components == 1 && options.warm)) {
+      return start_finder(first_sample_)(options, scale);
+    }
+    const SamplePlan plan = plan_sample(inventory_, options.components, scale, options.seed);
+    const bool can_grow = plan != plan_sample(inventory_, options.components, 2 * scale, options.seed);
+    if (plan.fraction <= first_plan_.fraction && !plan.is_whole())
+      return search_sample(first_sample_, options, scale, can_grow);
+    TableSample larger(inventory_.items, plan);
+    passes_.ask("drawing a larger sample", {}, {larger.question()});
+    return search_sample(Evidence(larger.finish().panel), options, scale, can_grow);
+  }
+
+ private:
+  static SampledStart search_sample(const Evidence& sample, const SearchOptions& options, double scale,
+                                    bool can_grow) {
+    SampledStart found = start_finder(sample)(options, scale);
+    if (options.components == 1) {
+      // There was no race. Each step that the sample takes instead saves a pass over the table.
+      PanelLikelihood data(sample.panel);
+      found.start.mixture = refine(data, {options.prior, sample.islands, sample.census.rows},
+                                   sample.census.entries, found.start, SearchOptions::Effort::quick)
+                                .mixture;
+      return found;
+    }
+    const std::vector<double>& appearances = sample.census.appearances;
+    const double fewest = *std::min_element(appearances.begin(), appearances.end());
+    found.has_rare_items |= fewest < static_cast<double>(options.components);
+    found.can_grow |= can_grow;
+    return found;
+  }
+
+  Passes& passes_;
+  const Inventory& inventory_;
+  SamplePlan first_plan_;
+  const Evidence& first_sample_;
+};
+
+Summary survey_chunks(Passes& passes, const Inventory& inventory, const SamplePlan& plan,
+                      TableCensus& census) {
+  TableSample sample(inventory.items, plan);
+  passes.ask("counting and sampling", inventory.items, {census.question(), sample.question()});
+  Summary summary = sample.finish();
+  summary.tally = inventory.tally;
+  return summary;
+}
+
+}  // namespace
+
+Fit fit_table(ChunkTable& table, const FitOptions& options) {
+  Passes passes(table);
+  const Inventory inventory = take_inventory(passes, longest_sampled_history());
+  if (passes.chunks() == 0) {
+    throw Error(Fault::null_value, "cannot fit a table that holds no summary",
+                "Check the query that fills it. An aggregate over no rows gives NULL.");
+  }
+  if (passes.chunks() > 1 && !inventory.respondents_are_apart) {
+    refuse_split_respondents(passes, table, inventory.sizes.respondents);
+  }
+
+  const SamplePlan plan = plan_first_sample(inventory, options);
+  TableCensus census(inventory.items.size());
+  const Summary sample = survey_chunks(passes, inventory, plan, census);
+  require_usable_rows(sample);
+  const Evidence of_sample(sample.panel);
+  const Evidence of_table(sample.panel, census.census(), census.islands());
+  TableLikelihood likelihood(passes, inventory.items);
+  Fit fit = fit_rows({.at_hand = sample,
+                      .evidence_at_hand = of_sample,
+                      .evidence = of_table,
+                      .people = census.people(),
+                      .one_sided = census.one_sided_items(),
+                      .likelihood = likelihood,
+                      .find_start = SampleSearch(passes, inventory, plan, of_sample)},
+                     options);
+  if (!plan.is_whole() && (options.method == Method::spectral || options.components == 0)) {
+    const bool is_spectral = options.method == Method::spectral;
+    fit.remarks.push_back({Remark::Level::notice,
+                           concat(is_spectral ? "the spectral estimate" : "the number of components",
+                                  " comes from a sample of ", sample.panel.persons(), " respondents"),
+                           {},
+                           is_spectral ? "The default method goes on to fit every row."
+                                       : "To look for a component too rare to show in it, pass one more."});
+  }
+  // Another server may have sent figures that pass one by one, and still make no model.
+  verify_model(fit.model, Fault::bad_binary);
+  return fit;
+}
+
+}  // namespace mmnl

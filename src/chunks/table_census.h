@@ -1,0 +1,35 @@
+#pragma once
+
+#include "chunks/chunk.h"
+#include "chunks/orderless_sum.h"
+#include "chunks/passes.h"
+#include "summary/census.h"
+
+namespace mmnl {
+
+// What summary/census.h finds in one panel, gathered from all the chunks. Ask its question once.
+class TableCensus {
+ public:
+  explicit TableCensus(size_t items);
+
+  Question question();
+
+  [[nodiscard]] Census census() const;
+  [[nodiscard]] const Islands& islands() const { return islands_; }
+  [[nodiscard]] OneSidedItems one_sided_items() const;
+  [[nodiscard]] double people() const { return people_.value(); }
+
+ private:
+  void add(ByteReader& reply);
+
+  Census counts_;  // but for its sums of weights
+  std::vector<OrderlessSum> appearances_;
+  OrderlessSum rows_;
+  OrderlessSum people_;
+  Islands islands_;
+  std::vector<uint8_t> outcomes_;  // whether each item has won, and whether it has lost
+};
+
+Reply reply_with_census(const Chunk& chunk);
+
+}  // namespace mmnl

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "chunks/chunk.h"
+#include "chunks/passes.h"
+#include "likelihood/likelihood.h"
+
+namespace mmnl {
+
+// The likelihood of all of a table's chunks. Each evaluation is one pass, and gives the same bits in whatever
+// order the chunks answer.
+class TableLikelihood final : public Likelihood {
+ public:
+  TableLikelihood(Passes& passes, const Names& items) : passes_(passes), items_(items) {}
+
+  void evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) override;
+
+ private:
+  Passes& passes_;
+  const Names& items_;
+};
+
+Reply reply_with_statistics(const Chunk& chunk, ByteReader& terms);
+
+}  // namespace mmnl

@@ -1,0 +1,129 @@
+#include "chunks/table_sample.h"
+
+#include <limits>
+#include <numeric>
+
+#include "base/host.h"
+#include "base/limits.h"
+#include "base/random.h"
+#include "summary/row_order.h"
+#include "summary/summary_format.h"
+
+namespace mmnl {
+namespace {
+
+// Collecting and sorting a sample takes about 20 bytes a word, and the race that follows needs room too.
+size_t most_sample_words() { return std::min<size_t>(size_t{32} << 20, host().max_memory() / 64); }
+
+// Builds a summary of some of another's rows.
+class Excerpt {
+ public:
+  explicit Excerpt(const Summary& source) : source_(source), codes_(source.items.size(), kNullCode) {}
+
+  // Past `longest` words, it keeps rows at even steps.
+  void add_person(size_t person, double weight, size_t longest) {
+    const Panel& panel = source_.panel;
+    const bool named = person < panel.named;
+    const Code respondent = named ? rows_.respondents.code_of(source_.respondents[person]) : kNullCode;
+    if (named) rows_.set_survey_weight(respondent, weight);
+    const double share = static_cast<double>(longest) / static_cast<double>(panel.words_of(person).size());
+    double due = 0;
+    size_t seen = 0;
+    for (const Row row : panel.rows_of(person)) {
+      poll_at(seen++);
+      if ((due -= std::min(1.0, share)) >= 0) continue;
+      due += 1;
+      for (const Item item : row.items()) {
+        if (codes_[item] == kNullCode) codes_[item] = rows_.items.code_of(source_.items[item]);
+      }
+      words_.resize(std::max(words_.size(), row.length()));
+      renumber_row(row, codes_.data(), words_.data());
+      rows_.add(respondent, Row(words_.data()), named ? row.times() : weight);
+    }
+  }
+
+  [[nodiscard]] Summary finish() { return rows_.finish(); }
+
+ private:
+  const Summary& source_;
+  std::vector<Code> codes_;
+  std::vector<Word> words_;
+  Accumulator rows_;
+};
+
+// Half of a person's chance follows their weight, and half is the same for all, so that a few heavy patterns
+// cannot crowd out the others. As in Sample, a weight is scaled to claim no more than the sample knows.
+Summary draw_from_chunk(const Chunk& chunk, const SamplePlan& plan) {
+  const Buffer<double>& weights = chunk.summary.panel.weights;
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const auto persons = static_cast<double>(weights.size() - std::count(weights.begin(), weights.end(), 0));
+  Random random = random_stream(plan.seed, chunk.digest[0]);
+  Excerpt excerpt(chunk.summary);
+  double due = draw_uniform(random);
+  for (size_t person = 0; person < weights.size(); ++person) {
+    poll_at(person);
+    const double weight = weights[person];
+    const double chance = weight == 0 ? 0 : std::min(1.0, plan.fraction * (1 + weight / total * persons) / 2);
+    if ((due -= chance) >= 0) continue;
+    due += 1;
+    const double scaled = plan.fraction / chance * weight;
+    excerpt.add_person(person, std::clamp(scaled, std::numeric_limits<double>::min(), kMaxTimes),
+                       plan.longest);
+  }
+  return excerpt.finish();
+}
+
+}  // namespace
+
+size_t longest_sampled_history() {
+  return std::min<size_t>(4096, most_sample_words() / (4 * kMaxComponents));
+}
+
+SamplePlan plan_sample(const Inventory& inventory, size_t components, double scale, uint64_t seed) {
+  // About what the search would draw for itself, from rows in memory.
+  constexpr double kFewestWords = 150'000;
+  constexpr double kWordsPerUtility = 150;
+  constexpr double kPersonsPerComponent = 500;
+  const Inventory::Sizes& sizes = inventory.sizes;
+  const auto words = static_cast<double>(std::max<uint64_t>(1, sizes.thinned_words));
+  const double wanted =
+      scale * std::max({kFewestWords / words,
+                        kWordsPerUtility * static_cast<double>(inventory.items.size() * components) / words,
+                        kPersonsPerComponent * static_cast<double>(components) /
+                            static_cast<double>(std::max<uint64_t>(1, sizes.persons))});
+  // On thin data a fit stops furthest from the top. From all the rows it takes the path that mmnl_fit takes.
+  constexpr size_t kThinWordsPerUtility = 1500;
+  const bool is_thin = sizes.words < kThinWordsPerUtility * inventory.items.size() * components;
+  if ((wanted > 0.5 || is_thin) && sizes.words <= most_sample_words()) return {};
+  const double fraction = std::min({wanted, static_cast<double>(most_sample_words()) / words, 1.0});
+  return {fraction, inventory.longest, seed};
+}
+
+TableSample::TableSample(const Names& items, const SamplePlan& plan) : plan_(plan), items_(items.size()) {
+  for (size_t item = 0; item < items_; ++item) {
+    poll_at(item);
+    rows_.items.code_of(items[item]);
+  }
+}
+
+Question TableSample::question() {
+  const auto read = [this](ByteReader& in, std::string_view /*bucket*/) {
+    Summary part = verify_summary(in.take(in.get<uint64_t>()));
+    part.tally = {};  // with none skipped, the accumulator keeps the items that no row has
+    rows_.merge(part, 1);
+    in.require(!part.has_ratings && rows_.items.size() == items_, "its sample is not of this table");
+  };
+  return {Topic::sample, [this](ByteWriter& out) { out.put(plan_); }, read};
+}
+
+Reply reply_with_sample(const Chunk& chunk, ByteReader& terms) {
+  const auto plan = terms.get<SamplePlan>();
+  terms.require(plan.fraction > 0 && plan.fraction <= 1 && plan.longest > 0,
+                "its sample's size is out of range");
+  std::string bytes;
+  plan.is_whole() ? write_summary(chunk.summary, allocate_in(bytes))
+                  : write_summary(draw_from_chunk(chunk, plan), allocate_in(bytes));
+  return [bytes = std::move(bytes)](ByteWriter& out) { out.put_array(bytes); };
+}
+
+}  // namespace mmnl

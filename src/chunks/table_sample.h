@@ -1,0 +1,42 @@
+#pragma once
+
+#include "chunks/inventory.h"
+#include "summary/accumulator.h"
+
+namespace mmnl {
+
+// Respondents drawn from every chunk, so that it does not matter how tastes lie among the buckets.
+struct SamplePlan {
+  double fraction = 1;            // of the persons
+  uint64_t longest = UINT64_MAX;  // a person with more words keeps only some rows
+  uint64_t seed = 0;
+
+  [[nodiscard]] bool is_whole() const { return fraction == 1 && longest == UINT64_MAX; }
+  bool operator==(const SamplePlan&) const = default;
+};
+
+// The most words of one person in a sample that is not whole.
+size_t longest_sampled_history();
+
+// `scale` times the sample that usually tells this many components apart, as far as memory allows.
+SamplePlan plan_sample(const Inventory& inventory, size_t components, double scale, uint64_t seed);
+
+// Collects the chunks' shares of a sample. Ask its question once.
+class TableSample {
+ public:
+  TableSample(const Names& items, const SamplePlan& plan);
+
+  Question question();
+
+  // It lists all the table's items, also those that none of its rows has.
+  [[nodiscard]] Summary finish() { return rows_.finish(); }
+
+ private:
+  SamplePlan plan_;
+  size_t items_;
+  Accumulator rows_;
+};
+
+Reply reply_with_sample(const Chunk& chunk, ByteReader& terms);
+
+}  // namespace mmnl

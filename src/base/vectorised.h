@@ -7,7 +7,17 @@ template <class Work>
   work();
 }
 
-#ifdef __x86_64__
+#ifdef MMNL_COMPILE_ONCE
+
+// Sanitizers check the same source either way, and take minutes to instrument its flattened copies.
+inline bool use_avx2 = false;
+
+template <class Work>
+void vectorised(const Work& work) {
+  work();
+}
+
+#elif defined(__x86_64__)
 
 // Tests clear it to reach the code that older processors run.
 inline bool use_avx2 =

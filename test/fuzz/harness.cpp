@@ -7,10 +7,11 @@
 
 #include "base/host.h"
 #include "likelihood/panel_likelihood.h"
-#include "model/fit.h"
+#include "model/fit_moments.h"
 #include "model/model_format.h"
 #include "model/model_json.h"
 #include "model/simulator.h"
+#include "moments/moment_accumulator.h"
 #include "plot/plot.h"
 #include "predict/recommend.h"
 #include "summary/accumulator.h"
@@ -56,7 +57,18 @@ void use_together(const Model& model, const Summary& summary) {
   attempt([&] { find_intervals(model, summary, 0.95); });
 }
 
-std::optional<Model> try_fit(const Summary& summary, const FitOptions& options) {
+// A count that no fit reads chooses the options, so that the fuzzer can vary them.
+FitOptions options_from(const Tally& tally) {
+  const uint64_t choice = tally.skipped_null;
+  FitOptions options;
+  options.components = choice % 4;
+  options.method = (choice & 4) != 0 ? Method::spectral : Method::likelihood;
+  options.prior = (choice & 8) != 0 ? checked_prior(0) : kDefaultPrior;
+  return options;
+}
+
+template <class AnySummary>
+std::optional<Model> try_fit(const AnySummary& summary, const FitOptions& options) {
   std::optional<Model> model;
   attempt([&] { model = fit_model(summary, options).model; });
   if (model) attempt([&] { insist_on_round_trip(*model, write_model, verify_stored_model); });
@@ -164,14 +176,21 @@ void use_summary(const Summary& stored) {
   if (!summary) return;
   attempt([&] { count_wins(summary->panel); });
   attempt([&] { find_islands(summary->panel); });
-  // A field that no fit reads chooses the options, so that the fuzzer can vary them.
-  const uint64_t choice = stored.tally.skipped_null;
-  FitOptions options;
-  options.components = choice % 4;
-  options.method = (choice & 4) != 0 ? Method::spectral : Method::likelihood;
-  options.prior = (choice & 8) != 0 ? checked_prior(0) : kDefaultPrior;
-  const std::optional<Model> model = try_fit(*summary, options);
+  const std::optional<Model> model = try_fit(*summary, options_from(stored.tally));
   if (!summary->items.empty()) use_together(model ? *model : opposed_model(summary->items), *summary);
+}
+
+void use_moments(const MomentSummary& moments) {
+  attempt([&] {
+    MomentAccumulator accumulator;
+    accumulator.merge(moments, 1);
+    accumulator.merge(moments, 0.5);
+    insist_on_round_trip(accumulator.finish(), write_moments, verify_moments);
+  });
+  attempt([&] { find_islands(moments.outcomes().panel); });
+  FitOptions options = options_from(moments.tally);
+  options.method = Method::spectral;
+  if (const std::optional<Model> model = try_fit(moments, options)) attempt([&] { ask(*model); });
 }
 
 void use_model(const Model& model) {

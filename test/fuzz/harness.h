@@ -5,6 +5,7 @@
 
 #include "base/envelope.h"
 #include "model/model.h"
+#include "moments/moment_summary.h"
 
 namespace mmnl::fuzz {
 
@@ -23,6 +24,7 @@ std::string resealed(Bytes value);
 
 // These pass an accepted value on to all that SQL can pass it to.
 void use_summary(const Summary& stored);
+void use_moments(const MomentSummary& moments);
 void use_model(const Model& model);
 
 }  // namespace mmnl::fuzz

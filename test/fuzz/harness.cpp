@@ -106,7 +106,7 @@ Summary answers_about(const Model& model) {
 void ask(const Model& model) {
   const Predictor predictor(model);
   const Membership everyone = predictor.population();
-  const std::vector<Item> shown{0, Predictor::kUnseen, static_cast<Item>(model.items.size() - 1)};
+  const std::vector<Item> shown{0, kUnseenItem, static_cast<Item>(model.items.size() - 1)};
   for (const double score : scores_of(model.mixture))
     insist(is_probability(score), "a score is a probability");
   for (const double pick : predictor.picks(shown, everyone)) insist(is_probability(pick), "so is a pick");

@@ -57,7 +57,11 @@ class Race {
     const size_t affordable = (is_quick() ? 100'000 : 1'000'000) / pass_cost_;
     const size_t quorum = is_quick() ? 2 : std::clamp<size_t>(affordable / 3, 3, 6);
     if (support_ >= quorum + (quorum <= 3 ? 1 : quorum) * dissent_) return true;
-    const size_t least = is_quick() ? 2 : leader_.has_spare_component ? 4 + options_.components / 2 : 4;
+    // With many components, most starts get one or two wrong, and each move mends one only by luck.
+    const size_t doubt = support_ < 2                  ? options_.components
+                         : leader_.has_spare_component ? options_.components / 2
+                                                       : 0;
+    const size_t least = is_quick() ? 2 : 4 + doubt;
     const size_t patience = std::max(least, std::min<size_t>(affordable, is_quick() ? 6 : 48));
     return tries_ - last_gain_ >= patience || tries_ >= 8 * patience + 4 * options_.components;
   }

@@ -48,7 +48,7 @@ start_threads() {
 
 checkpointer=$(value_of "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")
 for name in 'aggregate, anonymous' 'fit, few items' 'fit, huge respondents' 'spectral fit, few items' \
-  'fit, chosen components'; do
+  'fit, chosen components' 'fit table, many items'; do
   open_session
   start_threads "$name"
   signal_session cancel

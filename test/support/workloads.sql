@@ -47,6 +47,15 @@ FROM (VALUES ('few items', 200, 3), ('many items', :many, 16), ('long rankings',
        'utilities', ARRAY(SELECT ARRAY(SELECT sin(item * taste) FROM generate_series(0, n) item)
                           FROM generate_series(1, k) taste))::text AS json) written;
 
+CREATE UNLOGGED TABLE few_item_chunks AS
+SELECT person % 8 AS bucket, mmnl_matches(person, a, b, a_won) AS summary FROM votes GROUP BY 1;
+CREATE UNLOGGED TABLE many_item_chunks AS
+SELECT person % 8 AS bucket, mmnl_matches(person, c, d, c_won) AS summary FROM votes GROUP BY 1;
+
+CREATE UNLOGGED TABLE full_rankings AS
+SELECT ARRAY(SELECT item FROM generate_series(1, 24) item ORDER BY sin(item * (1 + id % 2)) + random()) AS ranked
+FROM generate_series(0, :rows / 1000) id;
+
 CREATE UNLOGGED TABLE weights (respondents text[], weights float8[]);
 ALTER TABLE weights ALTER respondents SET STORAGE external, ALTER weights SET STORAGE external;
 INSERT INTO weights SELECT array_agg('respondent ' || id), array_agg(id % 5) FROM generate_series(0, :rows / 2) id;
@@ -94,6 +103,10 @@ INSERT INTO workloads VALUES
    $$SELECT count(*) FROM summaries JOIN models USING (shape), mmnl_intervals(model, summary) WHERE shape = 'few items'$$),
   ('intervals, many items',
    $$SELECT count(*) FROM summaries JOIN models USING (shape), mmnl_intervals(model, summary) WHERE shape = 'many items'$$),
+  ('moments', $$SELECT mmnl_moments(ranked) IS NULL FROM full_rankings$$),
+  ('spectral fit, moments', $$SELECT mmnl_fit(mmnl_moments(ranked), 2) IS NULL FROM full_rankings$$),
+  ('fit table, few items', $$SELECT mmnl_fit_table('few_item_chunks', 2) IS NULL$$),
+  ('fit table, many items', $$SELECT mmnl_fit_table('many_item_chunks', 2) IS NULL$$),
   ('wins', $$SELECT count(*) FROM summaries, mmnl_wins(summary) WHERE shape = 'many items'$$),
   ('survey weights',
    $$SELECT count(mmnl_survey_weights(summary, respondents, weights))

@@ -37,7 +37,7 @@ void seal(const Format& format, const std::function<void(ByteWriter&)>& write, c
     throw Error(Fault::limit,
                 concat("this ", format.type, " would take ", bytes >> 20, " MB, more than the limit of ",
                        kMaxValueBytes >> 20, " MB"),
-                "Use fewer rows, items or components.");
+                "Use fewer rows, items or components. mmnl_fit_table fits rows that are past one summary.");
   }
   char* value = allocate(bytes);
   ByteWriter body(value + kEnvelopeBytes);

@@ -30,7 +30,8 @@ void require_memory(double bytes, std::string_view job) {
   throw Error(Fault::memory,
               concat(job, " needs ", std::ceil(bytes / kMegabyte), " MB, more than mmnl.max_memory (",
                      std::floor(allowed / kMegabyte), " MB)"),
-              "Use fewer rows, items or components, or ask a superuser to raise mmnl.max_memory.");
+              "Use fewer rows, items or components, or ask a superuser to raise mmnl.max_memory. "
+              "mmnl_fit_table holds only one bucket of rows at a time.");
 }
 
 }  // namespace mmnl

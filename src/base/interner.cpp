@@ -64,7 +64,8 @@ uint32_t Interner::store(std::string_view key) {
   const size_t words = 2 + (key.size() + 3) / 4;
   if (blocks_.empty() || used_in_last_block_ + words > blocks_.back().size) {
     if (blocks_.size() >= (kAbsent >> kOffsetBits)) {
-      throw Error(Fault::limit, "too many distinct ids or answers for one summary", "Use fewer rows.");
+      throw Error(Fault::limit, "too many distinct ids or answers for one summary",
+                  "Keep a summary for each bucket of respondents, and fit them with mmnl_fit_table.");
     }
     const size_t size =
         std::max(words, blocks_.empty() ? 32 : std::min(kBlockWords, 4 * blocks_.back().size));

@@ -267,7 +267,9 @@ void check_size(const Arrivals& arrivals) {
                 "Check that the item argument is an item's id, and not a row's.");
   }
   const size_t words = arrivals.named_rows.size() + arrivals.pattern_words;
-  if (words > UINT32_MAX) throw Error(Fault::limit, "too many rows for one summary", "Use fewer rows.");
+  if (words > UINT32_MAX)
+    throw Error(Fault::limit, "too many rows for one summary",
+                "Keep a summary for each bucket of respondents, and fit them with mmnl_fit_table.");
   const size_t records = arrivals.items.size() + arrivals.respondents.size() + arrivals.patterns.size();
   // The sorted rows, beside their stored form or the patterns' unsorted copy.
   require_memory(static_cast<double>(6 * words + 2 * arrivals.pattern_words + 50 * records),

@@ -27,7 +27,8 @@ INSERT INTO forms VALUES ('ratings', 'mmnl_ratings(coalesce(respondent, -id), ra
 SELECT form, agree_on(format('SELECT respondent %% 4, %s FROM answers GROUP BY 1, id > 180', call)) FROM forms;
 
 -- A ballot outranks the items that only other chunks name.
-SELECT agree_on($$VALUES (1, (SELECT mmnl_top_k(NULL, ARRAY['a'], 5))), (2, (SELECT mmnl_top_k(NULL, ARRAY['b', 'c'], 3))),
+SELECT agree_on($$VALUES (1, (SELECT mmnl_top_k(NULL, ARRAY['a'], 5))),
+                         (2, (SELECT mmnl_top_k(NULL, ARRAY['b', 'c'], 3))),
                          (3, (SELECT mmnl_pairs(NULL, 'd', 'e'::text)))$$, 1);
 
 -- Survey weights, one of them 0.
@@ -69,8 +70,8 @@ DO $$
 DECLARE
   plan text;
 BEGIN
-  EXECUTE 'EXPLAIN (VERBOSE, FORMAT yaml) SELECT mmnl_pass(mmnl_chunk(summary), ''''), bucket::text FROM parted GROUP BY bucket'
-    INTO plan;
+  EXECUTE 'EXPLAIN (VERBOSE, FORMAT yaml) SELECT mmnl_pass(mmnl_chunk(summary), ''''), bucket::text
+           FROM parted GROUP BY bucket' INTO plan;
   ASSERT plan ~ 'Gather.*Append"[^-]*Parallel Aware: true.*mmnl_pass', plan;
 END $$;
 SELECT mmnl_fit_table('parted', 2)::text = model AS parallel FROM plain;
@@ -109,19 +110,24 @@ SELECT count(*) > 3 AS grew FROM passing WHERE bucket = 99;
 CREATE SEQUENCE readings;
 CREATE VIEW shifting AS SELECT 1 AS bucket, mmnl_pairs(1, 1, 2, nextval('readings')) AS summary;
 CREATE VIEW split AS TABLE chunks UNION ALL SELECT 77, mmnl_pairs(41, 1, 2);
-CREATE VIEW by_day AS SELECT id / 100 AS bucket, mmnl_rankings('r' || respondent, ranked) AS summary FROM answers GROUP BY 1;
+CREATE VIEW by_day AS
+SELECT id / 100 AS bucket, mmnl_rankings('r' || respondent, ranked) AS summary FROM answers GROUP BY 1;
 CREATE VIEW nothing AS SELECT * FROM isles WHERE summary IS NULL;
 CREATE VIEW unusable AS SELECT * FROM isles WHERE bucket = 'w';
-CREATE VIEW one_pattern AS SELECT bucket, mmnl_rankings(ARRAY[1, 2, 3]) AS summary FROM generate_series(1, 3) bucket GROUP BY 1;
-CREATE VIEW proportions AS SELECT bucket, mmnl_pairs(NULL, bucket, 0, 0.25) AS summary FROM generate_series(1, 4) bucket GROUP BY 1;
+CREATE VIEW one_pattern AS
+SELECT bucket, mmnl_rankings(ARRAY[1, 2, 3]) AS summary FROM generate_series(1, 3) bucket GROUP BY 1;
+CREATE VIEW proportions AS
+SELECT bucket, mmnl_pairs(NULL, bucket, 0, 0.25) AS summary FROM generate_series(1, 4) bucket GROUP BY 1;
 CREATE VIEW as_text AS SELECT bucket, summary::text FROM chunks;
 \pset tuples_only on
 SELECT call || E'\n' || outcome(call) FROM unnest(ARRAY[
-  $$mmnl_fit_table('split')$$, $$mmnl_fit_table('by_day')$$, $$mmnl_fit_table('shifting')$$, $$mmnl_fit_table('nothing')$$,
+  $$mmnl_fit_table('split')$$, $$mmnl_fit_table('by_day')$$, $$mmnl_fit_table('shifting')$$,
+  $$mmnl_fit_table('nothing')$$,
   $$mmnl_fit_table('unusable')$$, $$mmnl_fit_table('isles', 2)$$, $$mmnl_fit_table('one_pattern', 2)$$,
   $$mmnl_fit_table('proportions')$$, $$mmnl_fit_table('answers')$$, $$mmnl_fit_table('as_text')$$,
   'mmnl_fit_table(NULL)', 'mmnl_fit_table(1::oid)', $$mmnl_fit_table('chunks', -1)$$,
-  $$mmnl_pass(mmnl_pairs(1, 1, 2), '')$$, $$mmnl_pass(mmnl_pairs(1, 1, 2), 'MNLQ\001\000\000\000 and some more bytes')$$]) call;
+  $$mmnl_pass(mmnl_pairs(1, 1, 2), '')$$,
+  $$mmnl_pass(mmnl_pairs(1, 1, 2), 'MNLQ\001\000\000\000 and some more bytes')$$]) call;
 
 -- A table far past mmnl.max_memory.
 DELETE FROM chunks;

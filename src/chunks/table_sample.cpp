@@ -63,7 +63,9 @@ Summary draw_from_chunk(const Chunk& chunk, const SamplePlan& plan) {
   for (size_t person = 0; person < weights.size(); ++person) {
     poll_at(person);
     const double weight = weights[person];
-    const double chance = weight == 0 ? 0 : std::min(1.0, plan.fraction * (1 + weight / total * persons) / 2);
+    if (weight == 0) continue;
+    const double chance =
+        plan.fraction == 1 ? 1 : std::min(1.0, plan.fraction * (1 + weight / total * persons) / 2);
     if ((due -= chance) >= 0) continue;
     due += 1;
     const double scaled = plan.fraction / chance * weight;

@@ -29,7 +29,8 @@ sql --command 'CREATE DATABASE one_server'
   run_page "$page" 1
   run_page "$page" 2
   expect 'rows after a day' t "$(value_of '
-    SELECT rows_used = (SELECT count(*) FROM votes) + (SELECT count(*) FROM todays_votes) FROM taste, mmnl_info(model)')"
+    SELECT rows_used = (SELECT count(*) FROM votes) + (SELECT count(*) FROM todays_votes)
+    FROM taste, mmnl_info(model)')"
 )
 
 for server in "${shards[@]}"; do on "$server" run_page "$page" 3; done

@@ -42,7 +42,8 @@ SQL
 # Fills the shards, and keeps the model of the same rows fitted in one place.
 load_votes() {
   sql --command 'TRUNCATE votes, chunks' --command "INSERT INTO votes $(simulated_votes "$1")"
-  expected_model=$(value_of "SELECT mmnl_fit(mmnl_pairs(respondent, winner, loser), 2) FROM ($(simulated_votes "$1")) v")
+  expected_model=$(value_of "
+    SELECT mmnl_fit(mmnl_pairs(respondent, winner, loser), 2) FROM ($(simulated_votes "$1")) votes")
   build_chunks
 }
 
@@ -76,12 +77,13 @@ plans_of() {
     --command 'SET auto_explain.log_nested_statements = on' --file - <<<"$1" 2>&1 >/dev/null
 }
 
-await_waiting_pass() {
-  local deadline=$((SECONDS + patience))
-  until [[ $(value_of "SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event = 'advisory'") == t ]]; do
-    ((SECONDS < deadline)) || fail "no pass reached $PGHOST"
-    sleep 0.02
+# await_sessions EVENT: until some session of the current server waits on it.
+await_sessions() {
+  for _ in $(seq $((patience * 20))); do
+    [[ $(value_of "SELECT count(*) FROM pg_stat_activity WHERE wait_event = '$1'") == 0 ]] || return 0
+    sleep 0.05
   done
+  fail "no session of $PGHOST came to wait on $1"
 }
 
 # Holds both shards in the middle of a fit, which shows that they work at the same time, and then stops one.
@@ -90,13 +92,11 @@ check_stopped_shard() {
   for shard in "${shards[@]}"; do
     on "$shard" sql --command 'SELECT pg_advisory_lock(1)' --command 'SELECT pg_sleep(600)' >/dev/null 2>&1 &
     gates+=($!)
-    until [[ $(on "$shard" value_of "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 1") == 1 ]]; do
-      sleep 0.02
-    done
+    on "$shard" await_sessions PgSleep
   done
   value_of_block 7 >"$output" 2>&1 &
   local fit=$!
-  for shard in "${shards[@]}"; do on "$shard" await_waiting_pass; done
+  for shard in "${shards[@]}"; do on "$shard" await_sessions advisory; done
 
   stop_server shard2 immediate
   on shard1 value_of "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'" >/dev/null

@@ -7,6 +7,8 @@
 
 namespace mmnl {
 
+struct PassMemory;
+
 // Which component each person is in.
 struct Posteriors {
   Buffer<double> memberships;      // person by person: the probability of each component
@@ -23,14 +25,12 @@ class PanelLikelihood final : public Likelihood {
   void evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) override;
   Posteriors posteriors(const Mixture& mixture, Precision precision);
 
-  struct Memory;
-
  private:
   void run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
            Posteriors* posteriors);
 
   const Panel& panel_;
-  std::unique_ptr<Memory> memory_;
+  std::unique_ptr<PassMemory> memory_;
 };
 
 // In full precision, and without any prior.

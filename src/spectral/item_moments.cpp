@@ -1,6 +1,7 @@
 #include "spectral/item_moments.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -59,13 +60,39 @@ void sharpen(std::span<double> membership) {
 
 }  // namespace
 
-ItemMoments::ItemMoments(const Panel& panel, Use use) : panel_(panel), use_(use) {
-  require_memory(static_cast<double>(panel.words.size() * (sizeof(Entry) + sizeof(Answer) / 2) +
-                                     panel.persons() * sizeof(Person)),
+void ItemMoments::reserve() {
+  require_memory(static_cast<double>(panel_.words.size() * (sizeof(Entry) + sizeof(Answer) / 2) +
+                                     panel_.persons() * sizeof(Person)),
                  "the moments");
-  entries_.reserve(panel.words.size());
-  answers_.reserve(panel.words.size() / 3);
-  persons_.reserve(panel.persons());
+  entries_.reserve(panel_.words.size());
+  answers_.reserve(panel_.words.size() / 3);
+  persons_.reserve(panel_.persons());
+}
+
+ItemMoments::ItemMoments(const Panel& panel, const Questions& questions)
+    : panel_(panel), use_(Use::estimate), questions_(&questions) {
+  reserve();
+  Pacer pacer;
+  for (size_t person = 0; person < panel.persons(); ++person) {
+    std::array<double, 3> times{};
+    for (const Row row : panel.rows_of(person)) times[questions.view_of(row)] += row.times();
+    for (uint8_t view = 0; view < 3; ++view) {
+      const auto begin = static_cast<uint32_t>(entries_.size());
+      for (const Row row : panel.rows_of(person)) {
+        pacer.advance(row.size());
+        if (questions.view_of(row) == view) add_entries(row, view * panel.items, row.times() / times[view]);
+      }
+      // Times below 1 leave a view no couples of its own.
+      answers_.push_back({times[view] / (times[0] + times[1] + times[2] + kTellingAnswers), begin,
+                          static_cast<uint32_t>(entries_.size())});
+    }
+    add_person(panel.weights[person], answers_.size() - 3);
+  }
+  scale_items();
+}
+
+ItemMoments::ItemMoments(const Panel& panel, Use use) : panel_(panel), use_(use) {
+  reserve();
   std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   Pacer pacer;
   for (size_t person = 0; person < panel.persons(); ++person) {
@@ -82,13 +109,18 @@ ItemMoments::ItemMoments(const Panel& panel, Use use) : panel_(panel), use_(use)
 }
 
 // A ballot's scores are raised until the unlisted items have 0. Centring takes that constant out again.
-void ItemMoments::add_answer(Row row) {
-  const double rate = pair_rate(row, panel_.items);
+void ItemMoments::add_entries(Row row, size_t offset, double factor) {
+  const double rate = factor * pair_rate(row, panel_.items);
   const double raise = unlisted_losses(row);
-  const auto begin = static_cast<uint32_t>(entries_.size());
   for_each_standing(row, panel_.items, [&](Item item, double wins, double losses) {
-    entries_.push_back({item, static_cast<float>(rate * (wins - losses + raise))});
+    entries_.push_back(
+        {static_cast<Item>(offset + item), static_cast<float>(rate * (wins - losses + raise))});
   });
+}
+
+void ItemMoments::add_answer(Row row) {
+  const auto begin = static_cast<uint32_t>(entries_.size());
+  add_entries(row, 0, 1);
   answers_.push_back({row.times(), begin, static_cast<uint32_t>(entries_.size())});
 }
 
@@ -105,8 +137,8 @@ void ItemMoments::deal_into_thirds(std::minstd_rand& random) {
 }
 
 void ItemMoments::add_person(double weight, size_t first_answer) {
-  Person person{weight, 0, 0, 0, static_cast<uint32_t>(first_answer), static_cast<uint32_t>(answers_.size()),
-                false};
+  Person person{
+      weight, 0, 0, 0, 0, static_cast<uint32_t>(first_answer), static_cast<uint32_t>(answers_.size())};
   // The couples and triples of distinct answers, built up without a subtraction.
   double couples = 0;
   double triples = 0;
@@ -119,9 +151,9 @@ void ItemMoments::add_person(double weight, size_t first_answer) {
   }
   person.damping = 1 / (1 + person.times / kTellingAnswers);
   person.couples = couples * person.damping * person.damping;
-  person.has_triples = triples > 0;
+  person.triples = triples;
   couples_ += weight * person.couples;
-  triples_ += weight * triples * person.damping * person.damping * person.damping;
+  if (triples > 0) triples_ += weight * person.couples;
   most_answers_ = std::max<size_t>(most_answers_, person.end - person.begin);
   persons_.push_back(person);
 }
@@ -142,11 +174,11 @@ void ItemMoments::for_each_entry(const Visit& visit) const {
 // Evens out the noise of the coordinates. The floor keeps the rarest items from making eigenvectors of their
 // own.
 void ItemMoments::scale_items() {
-  scales_.assign(panel_.items, 0);
+  scales_.assign(ItemMoments::dimension(), 0);
   for_each_entry(
       [&](double weight, Entry entry) { scales_[entry.item] += weight * entry.score * entry.score; });
   const double mean =
-      std::accumulate(scales_.begin(), scales_.end(), 0.0) / static_cast<double>(panel_.items);
+      std::accumulate(scales_.begin(), scales_.end(), 0.0) / static_cast<double>(scales_.size());
   for (double& scale : scales_) scale = mean > 0 ? 1 / std::sqrt(scale / mean + 0.1) : 1;
 }
 
@@ -193,7 +225,7 @@ void ItemMoments::for_each_person(const Matrix& basis, const Visit& visit) const
 }
 
 Matrix ItemMoments::first() const {
-  Matrix sums(panel_.items, 1);
+  Matrix sums(dimension(), 1);
   for_each_entry([&](double weight, Entry entry) { sums.values[entry.item] += weight * entry.score; });
   sums.scale(1 / couples_);
   return from_scores(std::move(sums));
@@ -201,7 +233,7 @@ Matrix ItemMoments::first() const {
 
 Matrix ItemMoments::second(const Matrix& basis) const {
   const size_t width = padded_width(basis.columns);
-  Matrix sums(panel_.items, width);
+  Matrix sums(dimension(), width);
   Pacer pacer;
   for_each_person(basis,
                   [&](const Person& person, const double* projections, const std::vector<double>& sum) {
@@ -231,8 +263,9 @@ Matrix ItemMoments::third(const Matrix& basis) const {
   std::vector<double> last(width);
   Pacer pacer;
   for_each_person(basis, [&](const Person& person, const double* own, const std::vector<double>& sum) {
-    if (!person.has_triples) return;
-    const double weight = person.weight * person.damping * person.damping * person.damping / triples_;
+    if (person.triples == 0) return;
+    // People count as in M2, so that both have the same shares.
+    const double weight = person.weight * person.couples / triples_ / person.triples;
     for (size_t c = 0; c < width; ++c) last[c] = weight * sum[c];
     add_cube(sums, rank, sum.data(), last.data());
     for (const Answer& answer : answers_of(person)) {
@@ -279,7 +312,7 @@ double ItemMoments::noise(const Spectrum& spectrum) const {
   };
   for_each_person(spectrum.vectors.slice(rank - 1, 1), visit);
   if (!(image_variance > 0)) return 0;
-  const double unexplained = static_cast<double>(panel_.items - rank) / static_cast<double>(panel_.items - 1);
+  const double unexplained = static_cast<double>(dimension() - rank) / static_cast<double>(dimension() - 1);
   return 2 * std::sqrt(image_variance * unexplained) + term_sizes / image_variance +
          2 * std::sqrt(value_variance);
 }
@@ -301,32 +334,40 @@ Matrix ItemMoments::project(const Matrix& basis) const {
 Comparisons ItemMoments::comparisons(const Components& components) const {
   const size_t rank = components.shares.size();
   const size_t width = padded_width(rank);
-  require_memory(static_cast<double>(answers_.size() * rank * sizeof(double)), "the rows' memberships");
+  const size_t most_rows = questions_ != nullptr ? panel_.words.size() / 3 : answers_.size();
+  require_memory(static_cast<double>(most_rows * rank * sizeof(double)), "the rows' memberships");
   Comparisons result{&panel_, Matrix(0, rank), std::vector<double>(rank)};
   Matrix& weights = result.weights;
-  weights.values.resize(answers_.size() * rank);  // no fewer than the rows
+  weights.values.resize(most_rows * rank);
   std::vector<double> membership(rank);
   // All of a person's rows share the error of one membership, so a history far past the usual counts for
   // less.
+  const auto rows_of = [&](const Person& person) {
+    return questions_ != nullptr ? kTellingAnswers * person.times / std::max(1 - person.times, 1e-12)
+                                 : person.times;
+  };
   const double people = std::accumulate(panel_.weights.begin(), panel_.weights.end(), 0.0);
   double long_history = 0;
-  for (const Person& person : persons_) long_history += 4 * person.times * person.weight / people;
+  for (const Person& person : persons_) long_history += 4 * rows_of(person) * person.weight / people;
   double counted = 0;
   double trusted = 0;
   const auto visit = [&](const Person& person, const double* own, const std::vector<double>& sum) {
     for (size_t k = 0; k < rank; ++k) membership[k] = person.times > 0 ? sum[k] / person.times : 0;
     if (use_ == Use::start) sharpen(membership);
     for (size_t k = 0; k < rank; ++k) result.shares[k] += person.weight * membership[k];
+    const double restraint = 1 / (1 + rows_of(person) / long_history);
+    size_t place = 0;
     for (const Row row : panel_.rows_of(&person - persons_.data())) {
       poll_at(weights.rows);
       double weight = person.weight * row.times();
       counted += weight;
       if (use_ == Use::estimate) {
-        weight /= 1 + person.times / long_history;
-        const double itself = std::min(row.times(), 1.0);
-        for (size_t k = 0; k < rank; ++k) membership[k] = person.damping * (sum[k] - itself * own[k]);
+        const size_t answer = questions_ != nullptr ? questions_->view_of(row) : place++;
+        const double itself = std::min(answers_of(person)[answer].times, 1.0);
+        for (size_t k = 0; k < rank; ++k)
+          membership[k] = person.damping * (sum[k] - itself * own[answer * width + k]);
+        weight *= restraint;
         trusted += weight * person.damping * (person.times - itself);
-        own += width;
       }
       for (size_t k = 0; k < rank; ++k) weights[weights.rows][k] = weight * membership[k];
       ++weights.rows;

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "spectral/moments.h"
+#include "spectral/questions.h"
 
 namespace mmnl {
 
@@ -23,10 +24,16 @@ class ItemMoments : public Moments {
 
   // The panel must outlive this.
   explicit ItemMoments(const Panel& panel, Use use = Use::estimate);
+  // An estimate for questions that are not drawn independently. A respondent has three answers: the mean of
+  // their rows in each view of the questions. Each view has its own copy of the items, one after another, so
+  // the eigenvectors need align_views. The questions must outlive this too.
+  ItemMoments(const Panel& panel, const Questions& questions);
 
   [[nodiscard]] bool has_triples() const { return triples_ > 0; }
 
-  [[nodiscard]] size_t dimension() const override { return panel_.items; }
+  [[nodiscard]] size_t dimension() const override {
+    return questions_ != nullptr ? 3 * panel_.items : panel_.items;
+  }
   [[nodiscard]] Matrix first() const override;
   [[nodiscard]] Matrix second(const Matrix& basis) const override;
   [[nodiscard]] Matrix third(const Matrix& basis) const override;
@@ -51,11 +58,13 @@ class ItemMoments : public Moments {
     double times;    // of all the answers
     double damping;  // multiplies each answer, so that a long history does not drown the others
     double couples;  // of independent answers, damped
+    double triples;  // not damped
     uint32_t begin;  // in answers_
     uint32_t end;
-    bool has_triples;
   };
 
+  void reserve();
+  void add_entries(Row row, size_t offset, double factor);
   void add_answer(Row row);
   void deal_into_thirds(std::minstd_rand& random);
   void add_person(double weight, size_t first_answer);
@@ -83,6 +92,7 @@ class ItemMoments : public Moments {
 
   const Panel& panel_;
   Use use_;
+  const Questions* questions_ = nullptr;
   Buffer<Entry> entries_;
   Buffer<Answer> answers_;
   Buffer<Person> persons_;

@@ -51,8 +51,9 @@ Components find_components(const Moments& moments, const Spectrum& second, const
                            Random& random) {
   const Whitening whitening(second);
   report_progress("TensorLS");
+  const Matrix first = moments.first();
   const Matrix tensor = whitening.whiten(tensor_ls(moments, second.vectors, effort));
-  return whitening.components(tensor_power(tensor, effort, random), moments.first());
+  return whitening.components(tensor_power(whitening.reconcile(tensor, first), effort, random), first);
 }
 
 bool is_finite(const Comparisons& comparisons) {
@@ -85,7 +86,37 @@ Mixture finish_fit(const Moments& moments, const Spectrum& second, double prior,
   return rank_thoroughly(comparisons, prior);
 }
 
+// Views of the questions remove the bias of dependent questions, but add noise. The constants are from
+// simulations.
+bool views_would_help(const Panel& panel, const Questions& questions, size_t components, double prior) {
+  if (questions.dependence() == 0) return false;
+  double mean = 0;
+  double squares = 0;
+  for (const double utility : rank_centrality(pooled(panel), prior, kBriefWalk).utilities) {
+    mean += utility / static_cast<double>(panel.items);
+    squares += utility * utility / static_cast<double>(panel.items);
+  }
+  // Pooling averages the components' utilities, and so hides part of their spread.
+  const auto rank = static_cast<double>(components);
+  const double bias = 4 * questions.dependence() * std::sqrt(rank * (squares - mean * mean));
+  return bias > 2 * rank * std::sqrt(static_cast<double>(panel.items) / questions.answers());
+}
+
+Mixture fit_questions(const Panel& panel, const Questions& questions, size_t components, double prior,
+                      Random& random) {
+  const ItemMoments moments(panel, questions);
+  if (!moments.has_triples()) refuse_few_answers(components, "rows that show three different sets of items");
+  std::vector<uint8_t> view_of;
+  for (uint8_t view = 0; view < 3; ++view) view_of.insert(view_of.end(), panel.items, view);
+  return finish_fit(moments, align_views(moments, clear_second_moments(moments, components, random), view_of),
+                    prior, random);
+}
+
 Mixture fit_rows(const Panel& panel, size_t components, double prior, Random& random) {
+  if (const Questions questions(panel);
+      components < panel.items && views_would_help(panel, questions, components, prior)) {
+    return fit_questions(panel, questions, components, prior, random);
+  }
   const ItemMoments moments(panel);
   if (!moments.has_triples()) refuse_few_answers(components, "three rows, or a full ranking of six items");
   if (components >= panel.items) refuse_few_items(components, panel.items);
@@ -97,7 +128,8 @@ Mixture fit_views(const Panel& panel, size_t components, double prior, Random& r
   const Views views(panel);
   const ViewMoments moments(views);
   if (!moments.has_triples()) refuse_few_answers(components, "two items from each third of the items");
-  return finish_fit(moments, moments.align(clear_second_moments(moments, components, random)), prior, random);
+  const Spectrum seen = clear_second_moments(moments, components, random);
+  return finish_fit(moments, align_views(moments, seen, views.view_of), prior, random);
 }
 
 Mixture fit_pairs(const PairMoments& moments, size_t components, double prior, Random& random) {

@@ -23,21 +23,21 @@ Matrix solve(const Matrix& square, const Matrix& target) {
 
 // With A_g the means of view g in its part of the basis, the block (g, h) of M2 is A_g Q A_h'. So the block
 // (h, g) inverted, times the block (h, 0), takes A_g to A_0, where h is the remaining view.
-Spectrum ViewMoments::align(const Spectrum& seen) const {
+Spectrum align_views(const Moments& moments, const Spectrum& seen, const std::vector<uint8_t>& view_of) {
   std::array<Matrix, 3> parts;
   for (uint8_t view = 0; view < 3; ++view) {
     std::vector<double> inside;
-    for (const uint8_t own : views_.view_of) inside.push_back(own == view ? 1 : 0);
+    for (const uint8_t own : view_of) inside.push_back(own == view ? 1 : 0);
     parts[view] = seen.vectors;
     parts[view].scale_rows(inside);
   }
   Matrix basis = parts[0];
   for (size_t view = 1; view < 3; ++view) {
-    const Matrix remaining = second(parts[3 - view]);
+    const Matrix remaining = moments.second(parts[3 - view]);
     basis.add(1, product(parts[view],
                          solve(inner_product(remaining, parts[view]), inner_product(remaining, parts[0]))));
   }
-  Spectrum aligned = eigendecompose(inner_product(basis, second(basis)));
+  Spectrum aligned = eigendecompose(inner_product(basis, moments.second(basis)));
   aligned.vectors = product(basis, aligned.vectors);
   return aligned;
 }

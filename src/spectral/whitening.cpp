@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "spectral/tensor_ls.h"
+
 namespace mmnl {
 namespace {
 
@@ -25,6 +27,36 @@ Matrix Whitening::whiten(Matrix core) const {
   core.scale_rows(reciprocals(couples));
   core.scale_columns(reciprocals(roots_));
   return core;
+}
+
+Matrix Whitening::reconcile(Matrix tensor, const Matrix& first) const {
+  const size_t rank = roots_.size();
+  Matrix mean = inner_product(basis_, first);
+  mean.scale_rows(reciprocals(roots_));
+  if (!(dot(mean, mean) > 0)) return tensor;
+  mean.scale(1 / std::sqrt(dot(mean, mean)));
+
+  Matrix excess(rank, rank);
+  excess.values = product(tensor, mean).values;
+  double scale = 0;
+  for (size_t a = 0; a < rank; ++a) scale += excess[a][a] / static_cast<double>(rank);
+  for (size_t a = 0; a < rank; ++a) excess[a][a] -= scale;
+  const Matrix along = product(excess, mean);
+  const double middle = dot(along, mean);
+
+  // The least symmetric tensor that takes the mean to the excess.
+  const std::vector<double>& m = mean.values;
+  Matrix surplus(rank * rank, rank);
+  for (size_t a = 0; a < rank; ++a) {
+    for (size_t b = 0; b < rank; ++b) {
+      for (size_t c = 0; c < rank; ++c) {
+        surplus[a * rank + b][c] =
+            m[c] * (3 * excess[a][b] - 3 * m[b] * along.values[a] + middle * m[a] * m[b]);
+      }
+    }
+  }
+  tensor.add(-1, symmetrised(surplus));
+  return tensor;
 }
 
 Components Whitening::components(const Spectrum& tensor, const Matrix& first) const {

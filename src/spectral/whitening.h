@@ -13,6 +13,10 @@ class Whitening {
   // M3[W, W, W], from M3[U, U, U].
   [[nodiscard]] Matrix whiten(Matrix core) const;
 
+  // The nearest tensor that agrees with M1 and M2, which are far less noisy: the true one takes W' M1 to the
+  // identity. Its scale is left free.
+  [[nodiscard]] Matrix reconcile(Matrix tensor, const Matrix& first) const;
+
   // The components behind the whitened tensor's eigenvectors v_a. The paper takes sqrt(q_a) from the
   // eigenvalue. The first moment gives it too, as v_a' W' M1, and with less noise.
   [[nodiscard]] Components components(const Spectrum& tensor, const Matrix& first) const;

@@ -48,6 +48,7 @@ Panel simulate_on_graph(const Mixture& truth, const Design& design, Random& rand
 std::vector<SpectralSetting> spectral_settings() {
   return {
       {"pairs on a graph", 30, 2, {5000, 10, 2}, false, SpectralSetting::Pairs::on_graph},
+      {"pairs on a small graph", 15, 2, {10000, 10, 2}, false, SpectralSetting::Pairs::on_graph},
       {"uneven pairs", 20, 3, {10000, 10, 2, Form::ranking, uneven_exposure(20)}},
       {"choices", 20, 2, {5000, 6, 4, Form::choice}},
       {"several subset rankings", 30, 3, {3000, 4, 5}},

@@ -167,6 +167,16 @@ TEST(Whitening, MakesTheComponentsOrthonormalAndBringsThemBack) {
 
   Matrix shares(3, 1);
   shares.values = means.values;
+  // Reconciling makes any tensor take the mean to a multiple of the identity, and leaves the true one alone.
+  Matrix mean(3, 1);
+  for (size_t k = 0; k < 3; ++k) mean.add(1 / whitened.values[k], whitened.vectors.slice(k, 1));
+  const Matrix noisy =
+      whitening.reconcile(symmetrised(random_matrix(9, 3, random)), product(means.vectors, shares));
+  const Matrix image = product(noisy, mean);
+  for (size_t index = 0; index < 9; ++index)
+    EXPECT_NEAR(*image[index], index % 4 == 0 ? *image[0] : 0, 1e-10);
+  expect_near(whitening.reconcile(cubed(whitened), product(means.vectors, shares)), cubed(whitened), 1e-10);
+
   const Components found = whitening.components(whitened, product(means.vectors, shares));
   expect_near(found.means, means.vectors, 1e-10);
   expect_near(product(found.means, inner_product(found.detectors, means.vectors)), means.vectors, 1e-10);

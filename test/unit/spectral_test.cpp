@@ -73,6 +73,24 @@ TEST(SpectralFit, SeparatesThePapersCloseComponents) {
             0.1);
 }
 
+TEST(SpectralFit, IsUnbiasedWhenEveryoneAnswersTheSameQuestions) {
+  Random random(9);
+  const Mixture truth = random_mixture(7, 2, random);
+  Panel panel;
+  panel.items = truth.items();
+  panel.named = 20'000;
+  for (size_t person = 0; person < panel.named; ++person) {
+    const size_t component = draw_uniform(random) < truth.shares[0] ? 0 : 1;
+    std::vector<Word> rows;
+    for (Item item = 0; item < 14; ++item) {
+      rows.insert(rows.end(), {Row::make_header(Form::ranking, 2), item % 7, (item + 1 + item / 7) % 7});
+      rank_items(truth, component, std::span(rows).last(2), random);
+    }
+    panel.add_person(rows, 1);
+  }
+  EXPECT_LT(distance(spectral_fit(panel, 2, kPrior, 0), truth).utility_rmse, 0.06);
+}
+
 TEST(SpectralFit, TakesTimesAsRepetition) {
   Random random(2);
   const Panel panel = simulate_panel(random_mixture(5, 2, random), {1000, 20, 2}, random);

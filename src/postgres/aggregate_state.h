@@ -88,7 +88,7 @@ Datum merge_step(FunctionCallInfo fcinfo, const Read& read) {
 // A serial function, for a State with write(ByteWriter&).
 template <class State>
 Datum serialize_state(FunctionCallInfo fcinfo) {
-  State& state = aggregate_state<State>(fcinfo);
+  auto& state = aggregate_state<State>(fcinfo);
   return make_varlena([&](const Allocate& allocate) {
     ByteWriter measured;
     state.write(measured);

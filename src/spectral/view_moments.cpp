@@ -27,6 +27,7 @@ Spectrum align_views(const Moments& moments, const Spectrum& seen, const std::ve
   std::array<Matrix, 3> parts;
   for (uint8_t view = 0; view < 3; ++view) {
     std::vector<double> inside;
+    inside.reserve(view_of.size());
     for (const uint8_t own : view_of) inside.push_back(own == view ? 1 : 0);
     parts[view] = seen.vectors;
     parts[view].scale_rows(inside);

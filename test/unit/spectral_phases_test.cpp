@@ -79,10 +79,11 @@ struct Population {
     double total = 0;
     for (size_t k = 0; k < truth.components(); ++k) {
       double chance = truth.shares[k];
-      double below = 0;
-      for (auto item = order.rbegin(); item != order.rend(); ++item) {
-        below += std::exp(truth.utility(*item, k));
-        chance *= std::exp(truth.utility(*item, k)) / below;
+      double rest = 0;
+      for (const Item item : order) rest += std::exp(truth.utility(item, k));
+      for (const Item item : order) {
+        chance *= std::exp(truth.utility(item, k)) / rest;
+        rest -= std::exp(truth.utility(item, k));
       }
       total += chance;
     }

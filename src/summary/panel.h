@@ -30,6 +30,12 @@ struct Panel {
     return total;
   }
 
+  // The factor of a person's square in a variance. A survey weight scales one observation; a count repeats
+  // it.
+  [[nodiscard]] double variance_weight(size_t person) const {
+    return person < named ? weights[person] * weights[person] : weights[person];
+  }
+
   void add_person(std::span<const Word> rows, double weight) {
     words.insert(words.end(), rows.begin(), rows.end());
     starts.push_back(static_cast<uint32_t>(words.size()));

@@ -5,7 +5,6 @@
 #include "base/host.h"
 #include "model/scores.h"
 #include "uncertainty/person_scores.h"
-#include "uncertainty/variances.h"
 
 namespace mmnl {
 namespace {
@@ -38,7 +37,7 @@ Diagonals gather_diagonals(const Panel& panel, const Mixture& mixture) {
     for (size_t k = 0; k < components; ++k) {
       const double member = panel.weights[person] * membership[k];
       const double doubt = member * (1 - membership[k]);
-      const double scatter = sandwich_weight(panel, person) * membership[k] * membership[k];
+      const double scatter = panel.variance_weight(person) * membership[k] * membership[k];
       const double common = ballots < count ? scores.slope(ballots, k) : 0;
       if (ballots < count) {
         unlisted[k].curvature_linear -= member * common;

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+#include <optional>
 
 #include "base/threads.h"
 #include "likelihood/row_terms.h"
 #include "uncertainty/person_scores.h"
-#include "uncertainty/variances.h"
 
 namespace mmnl {
 namespace {
@@ -30,7 +29,7 @@ class InformationSums {
     const std::span<const Word> words = without_ballots(panel_.words_of(person));
     scorer_->score(words, scores_);
     find_membership(scores_, mixture_, membership_);
-    add_products(weight, sandwich_weight(panel_, person));
+    add_products(weight, panel_.variance_weight(person));
     for (double& probability : membership_) probability *= weight;
     for (const Row row : Rows(words)) add_couplings(row);
   }

@@ -56,7 +56,7 @@ class ScaledCurvature {
     const Buffer<double> after = data_.posteriors(moved_, Precision::full).log_likelihoods;
     double sum = 0;
     for (size_t person = 0; person < before.size(); ++person) {
-      sum += sandwich_weight(panel_, person) * std::pow((after[person] - before[person]) / step, 2);
+      sum += panel_.variance_weight(person) * std::pow((after[person] - before[person]) / step, 2);
     }
     for (size_t cell = 0; cell < mixture_.utilities.size(); ++cell)
       sum += prior_ * direction_[cell] * direction_[cell];

@@ -16,12 +16,6 @@ struct Variances {
   bool at_saddle = false;  // some change of the mixture bends the posterior upwards
 };
 
-// The factor of a person's outer product in M. A survey weight scales one score; a count repeats it.
-inline double sandwich_weight(const Panel& panel, size_t person) {
-  const double weight = panel.weights[person];
-  return person < panel.named ? weight * weight : weight;
-}
-
 // From the dense matrices. Nothing if A is not positive definite.
 std::optional<Variances> exact_variances(const Evidence& evidence, const Mixture& mixture, double prior);
 

@@ -9,8 +9,8 @@
 
 namespace mmnl {
 
-// docs/method.md says how it was chosen.
-inline constexpr double kDefaultPrior = 0.5;
+// docs/prior.md says how it was chosen.
+inline constexpr double kDefaultPrior = 0.2;
 
 enum class Method { likelihood, spectral };
 

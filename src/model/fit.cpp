@@ -7,6 +7,7 @@
 #include "base/host.h"
 #include "base/limits.h"
 #include "likelihood/panel_likelihood.h"
+#include "model/components.h"
 #include "model/diagnostics.h"
 #include "model/numbering.h"
 #include "model/refusals.h"
@@ -15,8 +16,7 @@
 namespace mmnl {
 namespace {
 
-Estimate estimate_mixture(const FitRows& rows, const FitOptions& options) {
-  const size_t components = std::max<size_t>(1, options.components);
+Estimate estimate_mixture(const FitRows& rows, size_t components, const FitOptions& options) {
   require_answerable(rows.evidence, components, options.prior);
   if (options.method == Method::spectral) {
     return {spectral_fit(rows.at_hand.panel, components, options.prior, options.seed), 0, true, 0,
@@ -116,7 +116,10 @@ Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   Fit fit;
   remark_on_rows(rows.at_hand.tally, fit.remarks);
   remark_on_items(rows.at_hand.items, rows.evidence.islands, rows.one_sided, fit.remarks);
-  Estimate estimate = estimate_mixture(rows, options);
+  const auto estimate_with = [&](size_t components) { return estimate_mixture(rows, components, options); };
+  Estimate estimate = options.components == 0
+                          ? estimate_chosen_number(rows.evidence_at_hand, options, estimate_with, fit.remarks)
+                          : estimate_with(options.components);
   fit.model =
       complete_model(rows.at_hand, rows.evidence, rows.people, rows.likelihood, std::move(estimate), options);
   remark_on_components(fit.model, fit.remarks);

@@ -1,0 +1,157 @@
+#include "model/components.h"
+
+#include <cmath>
+
+#include "base/host.h"
+#include "base/limits.h"
+#include "likelihood/panel_likelihood.h"
+#include "model/diagnostics.h"
+#include "model/refusals.h"
+#include "selection/cross_validation.h"
+#include "spectral/spectral.h"
+
+namespace mmnl {
+namespace {
+
+// The time to choose grows with the square of the number chosen.
+constexpr size_t kMostChosen = 20;
+
+// The errors that fewer components could avoid.
+bool asks_too_much(const Error& error) {
+  return error.fault() == Fault::memory || error.fault() == Fault::unanswerable;
+}
+
+Estimate estimate_beside(const Evidence& evidence, size_t components, const Mixture* neighbour,
+                         const FitOptions& options, SearchOptions::Effort effort) {
+  SearchOptions search{components, options.prior, options.seed};
+  search.effort = effort;
+  if (neighbour != nullptr) search.starts.push_back({*neighbour, "neighbour"});
+  return maximise_likelihood(evidence, search);
+}
+
+// options.previous has no part in it: that model may have seen the people held out.
+FoldFitter fold_fitter(const FitOptions& options) {
+  return [&options](const Evidence& training, size_t components,
+                    const Mixture* neighbour) -> std::optional<Mixture> {
+    if (components > most_components(training)) return std::nullopt;
+    if (options.method == Method::likelihood) {
+      return estimate_beside(training, components, neighbour, options, SearchOptions::Effort::quick).mixture;
+    }
+    try {
+      return spectral_fit(training.panel, components, options.prior, options.seed);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::unanswerable) throw;
+      return std::nullopt;
+    }
+  };
+}
+
+struct Choice {
+  size_t components = 1;
+  std::string reason;
+};
+
+std::string why_no_more(const Evidence& evidence) {
+  if (evidence.census.only_single_pairs) {
+    return "Every respondent gave one pair once, and components show only in several answers from one "
+           "person.";
+  }
+  return concat("The summary has only ", counted(most_components(evidence), "distinct respondent"), ".");
+}
+
+Choice choose_number(const Evidence& evidence, const FitOptions& options) {
+  const size_t most = std::min(kMostChosen, most_components(evidence));
+  if (most == 1) return {1, why_no_more(evidence)};
+  Choice choice;
+  try {
+    const std::optional<Panel> part = enough_to_choose(evidence, options.seed);
+    std::optional<Evidence> thinned;
+    CrossValidation validation(part ? thinned.emplace(*part) : evidence, fold_fitter(options), options.seed);
+    while (validation.tried() < most && !validation.has_peaked()) {
+      require_answerable(evidence, validation.tried() + 1, options.prior);
+      validation.try_next();
+      choice.components = validation.best();
+    }
+    choice.reason = choice.components < most ? "More did not predict held-out respondents clearly better."
+                    : most < kMostChosen     ? why_no_more(evidence)
+                                         : "That is the most that are tried. More may predict better still.";
+  } catch (const Error& error) {
+    if (!asks_too_much(error)) throw;
+    choice.reason = concat("More could not be tried: ", error.what(), ".");
+  }
+  return choice;
+}
+
+// One less the entropy of people's memberships, as a part of the most that it could be.
+double relative_entropy(const Panel& panel, const Mixture& mixture) {
+  const size_t components = mixture.components();
+  if (components == 1) return 1;
+  const Buffer<double> memberships = PanelLikelihood(panel).posteriors(mixture, Precision::full).memberships;
+  double entropy = 0;
+  for (size_t cell = 0; cell < memberships.size(); ++cell) {
+    poll_at(cell);
+    const double membership = memberships[cell];
+    if (membership > 0) entropy -= panel.weights[cell / components] * membership * std::log(membership);
+  }
+  return std::max(0.0, 1 - entropy / (panel.people() * std::log(static_cast<double>(components))));
+}
+
+}  // namespace
+
+Estimate estimate_chosen_number(const Evidence& evidence, const FitOptions& options,
+                                const std::function<Estimate(size_t components)>& estimate,
+                                std::vector<Remark>& remarks) {
+  require_answerable(evidence, 1, options.prior);
+  for (Choice choice = choose_number(evidence, options);; --choice.components) {
+    try {
+      Estimate found = estimate(choice.components);
+      remarks.push_back(
+          {Remark::Level::notice, concat("chose ", counted(choice.components, "component"), " from the data"),
+           choice.reason, "Pass components to set the number yourself. mmnl_compare shows the candidates."});
+      return found;
+    } catch (const Error& error) {
+      if (choice.components == 1 || !asks_too_much(error)) throw;
+      choice.reason = concat("More could not be fitted: ", error.what(), ".");
+    }
+  }
+}
+
+size_t checked_max_components(int64_t components) {
+  if (components >= 1 && static_cast<size_t>(components) <= kMaxComponents) return components;
+  throw Error(components < 1 ? Fault::invalid_value : Fault::limit,
+              concat("max_components must be from 1 to ", kMaxComponents, ", not ", components),
+              "Every number of components from 1 to max_components is fitted.");
+}
+
+Comparison compare_components(const Summary& summary, const FitOptions& options) {
+  require_usable_rows(summary);
+  const Evidence evidence(summary.panel);
+  const size_t most = std::min(options.components, most_components(evidence));
+  require_answerable(evidence, most, options.prior);
+  require_memory(static_cast<double>(summary.items.size() * most * (4 * most + 40)), "keeping every model");
+  Comparison comparison;
+  remark_on_rows(summary.tally, comparison.remarks);
+  remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), comparison.remarks);
+  if (most < options.components) {
+    comparison.remarks.push_back({Remark::Level::notice,
+                                  concat("stopped at ", counted(most, "component")),
+                                  why_no_more(evidence),
+                                  {}});
+  }
+
+  CrossValidation validation(evidence, fold_fitter(options), options.seed);
+  std::vector<Candidate>& candidates = comparison.candidates;
+  for (size_t components = 1; components <= most; ++components) {
+    const double held_out = validation.try_next();
+    const Mixture* neighbour = candidates.empty() ? nullptr : &candidates.back().model.mixture;
+    Estimate estimate =
+        estimate_beside(evidence, components, neighbour, options, SearchOptions::Effort::thorough);
+    const double entropy = relative_entropy(summary.panel, estimate.mixture);
+    candidates.push_back({make_model(summary, evidence, std::move(estimate), options),
+                          summary.panel.people() > 1 ? std::optional(held_out) : std::nullopt, entropy});
+  }
+  comparison.recommended = validation.best();
+  return comparison;
+}
+
+}  // namespace mmnl

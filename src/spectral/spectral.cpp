@@ -33,9 +33,13 @@ Mixture rank_thoroughly(const Comparisons& comparisons, double prior) {
   return rank_centrality(comparisons, prior, {.steps = steps, .restarts = 0, .tolerance = 1e-9});
 }
 
+Error refusal(size_t components, const std::string& cause, std::string_view way_out) {
+  return {Fault::unanswerable, concat("the moments cannot identify ", components, " components: ", cause),
+          concat(way_out, ", or fit a summary with the default method => 'likelihood'.")};
+}
+
 [[noreturn]] void refuse(size_t components, const std::string& cause, std::string_view way_out) {
-  throw Error(Fault::unanswerable, concat("the moments cannot identify ", components, " components: ", cause),
-              concat(way_out, ", or fit a summary with the default method => 'likelihood'."));
+  throw refusal(components, cause, way_out);
 }
 
 [[noreturn]] void refuse_few_answers(size_t components, std::string_view enough) {
@@ -76,8 +80,9 @@ Mixture finish_fit(const Moments& moments, const Spectrum& second, double prior,
   // The shares add up to 1 if these components explain the first moments.
   constexpr double kLeastExplained = 0.25;
   if (std::accumulate(components.shares.begin(), components.shares.end(), 0.0) < kLeastExplained) {
-    refuse(second.values.size(), "so few would account for under a quarter of the respondents",
-           "Ask for more components");
+    throw TooFewComponents(refusal(second.values.size(),
+                                   "so few would account for under a quarter of the respondents",
+                                   "Ask for more components"));
   }
   const Comparisons comparisons = moments.comparisons(components);
   if (!is_finite(comparisons)) {

@@ -3,11 +3,17 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/error.h"
 #include "base/mixture.h"
 #include "moments/moment_sums.h"
 #include "summary/panel.h"
 
 namespace mmnl {
+
+// The one refusal that more components could avoid.
+struct TooFewComponents : Error {
+  explicit TooFewComponents(const Error& error) : Error(error) {}
+};
 
 // Oh and Shah's estimate: MatrixAltMin, whitening, TensorLS, the tensor power method, then RankCentrality for
 // each component. Throws Fault::unanswerable for what the moments cannot identify.

@@ -1,5 +1,6 @@
 #include "model/components.h"
 
+#include <atomic>
 #include <cmath>
 
 #include "base/host.h"
@@ -30,17 +31,25 @@ Estimate estimate_beside(const Evidence& evidence, size_t components, const Mixt
 }
 
 // options.previous has no part in it: that model may have seen the people held out.
-FoldFitter fold_fitter(const FitOptions& options) {
+FoldFitter likelihood_fitter(const FitOptions& options) {
   return [&options](const Evidence& training, size_t components,
                     const Mixture* neighbour) -> std::optional<Mixture> {
     if (components > most_components(training)) return std::nullopt;
-    if (options.method == Method::likelihood) {
-      return estimate_beside(training, components, neighbour, options, SearchOptions::Effort::quick).mixture;
-    }
+    return estimate_beside(training, components, neighbour, options, SearchOptions::Effort::quick).mixture;
+  };
+}
+
+// Sets `is_spent` once the moments identify no more components.
+FoldFitter spectral_fitter(const FitOptions& options, std::atomic<bool>& is_spent) {
+  return [&](const Evidence& training, size_t components,
+             const Mixture* /*neighbour*/) -> std::optional<Mixture> {
     try {
       return spectral_fit(training.panel, components, options.prior, options.seed);
+    } catch (const TooFewComponents&) {
+      return std::nullopt;
     } catch (const Error& error) {
       if (error.fault() != Fault::unanswerable) throw;
+      is_spent = true;
       return std::nullopt;
     }
   };
@@ -66,8 +75,13 @@ Choice choose_number(const Evidence& evidence, const FitOptions& options) {
   try {
     const std::optional<Panel> part = enough_to_choose(evidence, options.seed);
     std::optional<Evidence> thinned;
-    CrossValidation validation(part ? thinned.emplace(*part) : evidence, fold_fitter(options), options.seed);
-    while (validation.tried() < most && !validation.has_peaked()) {
+    // Spectral fits with too few components can be far worse than one, so their peak means nothing.
+    const bool is_spectral = options.method == Method::spectral;
+    std::atomic<bool> is_spent = false;
+    CrossValidation validation(part ? thinned.emplace(*part) : evidence,
+                               is_spectral ? spectral_fitter(options, is_spent) : likelihood_fitter(options),
+                               options.seed);
+    while (validation.tried() < most && !(is_spectral ? is_spent.load() : validation.has_peaked())) {
       require_answerable(evidence, validation.tried() + 1, options.prior);
       validation.try_next();
       choice.components = validation.best();
@@ -139,7 +153,7 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
                                   {}});
   }
 
-  CrossValidation validation(evidence, fold_fitter(options), options.seed);
+  CrossValidation validation(evidence, likelihood_fitter(options), options.seed);
   std::vector<Candidate>& candidates = comparison.candidates;
   for (size_t components = 1; components <= most; ++components) {
     const double held_out = validation.try_next();

@@ -18,8 +18,10 @@ constexpr uint64_t kThinningStream = kFoldStream + 1;
 // Real tastes are never exactly a mixture, so with enough people every further component is significant. Each
 // must also add this part of what the earlier ones gained,
 constexpr double kWorthwhileGain = 0.01;
-// and this part of the log-likelihood, since a quick fit stops about that far short of its optimum.
+// and more than a quick fit may stop short of its optimum: these parts of the log-likelihood and of the rows,
+// and 1.
 constexpr double kUnconvergedGain = 2e-5;
+constexpr double kRoundedGain = 1e-6;
 
 // F folds cost F - 1 fits to the whole panel. Small data can afford more, and needs them to train on enough.
 size_t fold_count(const Evidence& evidence) {
@@ -30,7 +32,7 @@ size_t fold_count(const Evidence& evidence) {
 }  // namespace
 
 CrossValidation::CrossValidation(const Evidence& evidence, FoldFitter fitter, uint64_t seed)
-    : panel_(evidence.panel), fitter_(std::move(fitter)) {
+    : panel_(evidence.panel), rows_(evidence.census.rows), fitter_(std::move(fitter)) {
   Random random = random_stream(seed, kFoldStream);
   folds_ = deal_folds(panel_, fold_count(evidence), random);
   for (const Fold& fold : folds_) trainings_.emplace_back(fold.training);
@@ -92,8 +94,8 @@ void CrossValidation::judge(Score score) {
   const size_t added = score.components - best_.components;
   const double rise = score.total - best_.total;
   const double error = error_of_gain(score);
-  const double worthwhile =
-      static_cast<double>(added) * std::max(kWorthwhileGain * gain(), kUnconvergedGain * -first_total_);
+  const double imprecision = 1 + kUnconvergedGain * -first_total_ + kRoundedGain * rows_;
+  const double worthwhile = static_cast<double>(added) * std::max(kWorthwhileGain * gain(), imprecision);
   const bool wins = rise > std::max(error, worthwhile);
   // One number that fails narrowly may be a poor optimum, or a step on the way to a better one.
   has_peaked_ = !wins && (added > 1 || rise + 2 * error < worthwhile);

@@ -25,8 +25,6 @@ class CrossValidation {
 
   [[nodiscard]] size_t tried() const { return tried_; }
   [[nodiscard]] size_t best() const { return best_.components; }
-  // What the best number gains over one component.
-  [[nodiscard]] double gain() const { return best_.total - first_total_; }
   // Says that still more components are unlikely to win.
   [[nodiscard]] bool has_peaked() const { return has_peaked_; }
 
@@ -37,11 +35,14 @@ class CrossValidation {
     std::vector<Buffer<double>> by_fold;  // each person's log-likelihood under each fold's fit
   };
 
+  // What the best number gains over one component.
+  [[nodiscard]] double gain() const { return best_.total - first_total_; }
   void fit_fold(size_t index, Score& score);
   [[nodiscard]] double error_of_gain(const Score& score) const;
   void judge(Score score);
 
   const Panel& panel_;
+  double rows_;
   FoldFitter fitter_;
   std::vector<Fold> folds_;
   std::vector<Evidence> trainings_;

@@ -27,7 +27,7 @@ Lanczos::Lanczos(const SymmetricMap& map, std::vector<double> vector, double tol
   double pivot = 0;
   double residual = 1;
   for (size_t step = 0; step < most_steps && length > 0 && residual * residual > tolerance; ++step) {
-    require_memory(static_cast<double>((step + 70) * size_ * sizeof(float)), "finding standard errors");
+    require_memory(static_cast<double>(size_ * sizeof(float)), "finding standard errors");
     previous.swap(current);
     for (size_t cell = 0; cell < size_; ++cell) current[cell] = vector[cell] / length;
     basis_.emplace_back(current.begin(), current.end());

@@ -1,0 +1,180 @@
+// How often 95% intervals cover the truth, and the CPU time that they take on one thread.
+// Usage: interval_coverage [SIMULATIONS]    many small fits, which must cover 93% to 97% of the time
+//        interval_coverage large            one fit at each size, up to 100,000 items; they must cover 92% to
+//        98%
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <ctime>
+
+#include "model/fit.h"
+#include "support/simulation.h"
+#include "support/summaries.h"
+#include "uncertainty/intervals.h"
+#include "uncertainty/variances.h"
+
+namespace mmnl::test {
+namespace {
+
+double seconds_since(std::clock_t start) {
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+size_t nearest_component(const Mixture& truth, const Mixture& fitted, size_t k) {
+  std::vector<double> gaps(truth.components());
+  for (size_t item = 0; item < truth.items(); ++item) {
+    for (size_t l = 0; l < gaps.size(); ++l)
+      gaps[l] += std::pow(fitted.utility(item, k) - truth.utility(item, l), 2);
+  }
+  return std::min_element(gaps.begin(), gaps.end()) - gaps.begin();
+}
+
+class Coverage {
+ public:
+  void add(Panel panel, Mixture truth) {
+    const Summary summary = numbered_summary(std::move(panel));
+    const Evidence evidence(summary.panel);
+    centre_on_islands(truth.utilities, evidence.islands);
+    is_exact_ = exact_is_affordable(evidence, truth.components());
+    FitOptions options;
+    options.components = truth.components();
+    std::clock_t start = std::clock();
+    const Model model = fit_model(summary, options).model;
+    fit_seconds_ += seconds_since(start);
+    start = std::clock();
+    const Intervals intervals = find_intervals(model, summary, 0.95);
+    interval_seconds_ += seconds_since(start);
+    ++fits_;
+    for (size_t k = 0; k < truth.components(); ++k) {
+      const size_t twin = nearest_component(truth, model.mixture, k);
+      for (size_t item = 0; item < truth.items(); ++item, ++utilities_) {
+        const Interval& interval = intervals.utilities[item * truth.components() + k];
+        const double wanted = truth.utility(item, twin);
+        covered_ += interval.low <= wanted && wanted <= interval.high ? 1 : 0;
+      }
+      ++shares_;
+      const double miss = std::abs(model.mixture.shares[k] - truth.shares[twin]);
+      covered_shares_ += miss <= 1.96 * intervals.share_errors[k] ? 1 : 0;
+    }
+  }
+
+  [[nodiscard]] bool report(const std::string& name, double slack) const {
+    const double percent = 100 * covered_ / utilities_;
+    std::printf("%-62s %-7s utilities %5.1f%%  fit %7.3f s  intervals %7.3f s", name.c_str(),
+                is_exact_ ? "exact" : "sampled", percent, fit_seconds_ / fits_, interval_seconds_ / fits_);
+    if (fits_ > 1 && shares_ > fits_) std::printf("  shares %5.1f%%", 100 * covered_shares_ / shares_);
+    std::printf("\n");
+    std::fflush(stdout);
+    return std::abs(percent - 95) <= slack;
+  }
+
+ private:
+  double fits_ = 0;
+  double utilities_ = 0;
+  double covered_ = 0;
+  double shares_ = 0;
+  double covered_shares_ = 0;
+  double fit_seconds_ = 0;
+  double interval_seconds_ = 0;
+  bool is_exact_ = false;
+};
+
+// The one component that best fits endless pairs from the whole population.
+Mixture best_single_component(const Mixture& truth) {
+  Panel pairs;
+  pairs.items = truth.items();
+  for (Item a = 0; a < pairs.items; ++a) {
+    for (Item b = 0; b < pairs.items; ++b) {
+      double chance = 0;
+      for (size_t k = 0; k < truth.components(); ++k) {
+        chance += truth.shares[k] / (1 + std::exp(truth.utility(b, k) - truth.utility(a, k)));
+      }
+      if (a != b) pairs.add_person({{Row::make_header(Form::ranking, 2), a, b}}, 1e6 * chance);
+    }
+  }
+  return maximise_likelihood(Evidence(pairs), {1, 1e-9}).mixture;
+}
+
+bool study_small(int simulations) {
+  struct Case {
+    const char* name;
+    size_t items;
+    size_t components;
+    size_t fitted;
+    Design design;
+  };
+  bool passed = true;
+  for (const Case& one : {Case{"1 component, 10 pairs each", 20, 1, 1, {2000, 10, 2}},
+                          Case{"3 components, 10 pairs each", 20, 3, 3, {2000, 10, 2}},
+                          Case{"3 components, one ranking of 8 each", 10, 3, 3, {2000, 1, 8}},
+                          Case{"1 component fitted to 3, 10 pairs each", 20, 3, 1, {2000, 10, 2}},
+                          Case{"1 component fitted to 3, 50 pairs each", 10, 3, 1, {2000, 50, 2}}}) {
+    Coverage coverage;
+    for (int simulation = 0; simulation < simulations; ++simulation) {
+      Random random = random_stream(1, simulation);
+      const Mixture truth = random_mixture(one.items, one.components, random);
+      coverage.add(simulate_panel(truth, one.design, random),
+                   one.fitted == one.components ? truth : best_single_component(truth));
+    }
+    passed &= coverage.report(concat(one.items, " items, ", one.name), 2);
+  }
+  return passed;
+}
+
+// Items meet only those within ten places of them, so that errors are shared along a band.
+Panel pairs_of_neighbours(const Mixture& truth, size_t pairs, Random& random) {
+  Panel panel;
+  panel.items = truth.items();
+  while (panel.persons() < pairs) {
+    const size_t first = draw_index(random, panel.items);
+    std::vector<Word> row{Row::make_header(Form::ranking, 2), static_cast<Item>(first),
+                          static_cast<Item>((first + 1 + draw_index(random, 10)) % panel.items)};
+    rank_items(truth, 0, std::span(row).subspan(1), random);
+    panel.add_person(row, 1);
+  }
+  return panel;
+}
+
+bool study_large() {
+  Random random(1);
+  bool passed = true;
+  // So few intervals cannot measure their coverage.
+  constexpr size_t kFewUtilities = 1000;
+  const auto run = [&](const std::string& name, Panel panel, const Mixture& truth) {
+    Coverage coverage;
+    coverage.add(std::move(panel), truth);
+    passed &= coverage.report(concat(truth.items(), " items, K ", truth.components(), ", ", name), 3) ||
+              truth.utilities.size() < kFewUtilities;
+  };
+  const auto run_design = [&](size_t items, size_t components, const Design& design) {
+    const Mixture truth = random_mixture(items, components, random);
+    run(concat(design.respondents, " x ", design.rows_each, " rows of ", design.shown,
+               design.exposure.empty() ? "" : ", Zipf"),
+        simulate_panel(truth, design, random), truth);
+  };
+  run_design(10, 3, {200'000, 1, 10});
+  run_design(100, 1, {200'000, 10, 2});
+  run_design(100, 4, {100'000, 20, 2});
+  run_design(1000, 1, {100'000, 10, 2});
+  run_design(1000, 4, {50'000, 20, 2});
+  run_design(10'000, 1, {20'000, 10, 5, Form::choice});
+  run_design(10'000, 3, {50'000, 40, 2});
+  run_design(100'000, 1, {200'000, 10, 2});
+  std::vector<double> zipf(100'000);
+  for (size_t item = 0; item < zipf.size(); ++item) zipf[item] = 1 / static_cast<double>(item + 10);
+  run_design(100'000, 1, {200'000, 10, 2, Form::ranking, zipf});
+  run_design(100'000, 3, {100'000, 40, 2, Form::ranking, zipf});
+  const Mixture truth = random_mixture(100'000, 1, random);
+  run("2000000 pairs of neighbours", pairs_of_neighbours(truth, 2'000'000, random), truth);
+  return passed;
+}
+
+}  // namespace
+}  // namespace mmnl::test
+
+int main(int argc, char** argv) {
+  const std::string argument = argc > 1 ? argv[1] : "200";
+  return (argument == "large" ? mmnl::test::study_large() : mmnl::test::study_small(std::stoi(argument))) ? 0
+                                                                                                          : 1;
+}

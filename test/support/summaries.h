@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "summary/summary.h"
+
+namespace mmnl::test {
+
+// A simulated panel as a summary whose items are named by their numbers.
+inline Summary numbered_summary(Panel panel) {
+  Summary summary;
+  for (size_t item = 0; item < panel.items; ++item) summary.items.push_back(std::to_string(item));
+  summary.panel = std::move(panel);
+  return summary;
+}
+
+}  // namespace mmnl::test

@@ -68,9 +68,18 @@ std::string why_no_more(const Evidence& evidence) {
   return concat("The summary has only ", counted(most_components(evidence), "distinct respondent"), ".");
 }
 
+// The most components that are tried, and why.
+Choice limit_of_choice(const Evidence& evidence) {
+  return std::min(
+      {Choice{most_components(evidence), why_no_more(evidence)},
+       Choice{most_worth_trying(evidence), "The items have too few comparisons each to try more."},
+       Choice{kMostChosen, "That is the most that are tried. More may predict better still."}},
+      [](const Choice& a, const Choice& b) { return a.components < b.components; });
+}
+
 Choice choose_number(const Evidence& evidence, const FitOptions& options) {
-  const size_t most = std::min(kMostChosen, most_components(evidence));
-  if (most == 1) return {1, why_no_more(evidence)};
+  Choice limit = limit_of_choice(evidence);
+  if (limit.components == 1) return limit;
   Choice choice;
   try {
     const std::optional<Panel> part = enough_to_choose(evidence, options.seed);
@@ -80,15 +89,15 @@ Choice choose_number(const Evidence& evidence, const FitOptions& options) {
     std::atomic<bool> is_spent = false;
     CrossValidation validation(part ? thinned.emplace(*part) : evidence,
                                is_spectral ? spectral_fitter(options, is_spent) : likelihood_fitter(options),
-                               options.seed);
-    while (validation.tried() < most && !(is_spectral ? is_spent.load() : validation.has_peaked())) {
+                               options.seed, CrossValidation::Scope::enough);
+    while (validation.tried() < limit.components &&
+           !(is_spectral ? is_spent.load() : validation.has_peaked())) {
       require_answerable(evidence, validation.tried() + 1, options.prior);
       validation.try_next();
       choice.components = validation.best();
     }
-    choice.reason = choice.components < most ? "More did not predict held-out respondents clearly better."
-                    : most < kMostChosen     ? why_no_more(evidence)
-                                         : "That is the most that are tried. More may predict better still.";
+    if (choice.components == limit.components) return limit;
+    choice.reason = "More did not predict held-out respondents clearly better.";
   } catch (const Error& error) {
     if (!asks_too_much(error)) throw;
     choice.reason = concat("More could not be tried: ", error.what(), ".");

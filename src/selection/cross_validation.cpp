@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/host.h"
+#include "base/limits.h"
 #include "base/threads.h"
 #include "likelihood/panel_likelihood.h"
 
@@ -23,19 +25,28 @@ constexpr double kWorthwhileGain = 0.01;
 constexpr double kUnconvergedGain = 2e-5;
 constexpr double kRoundedGain = 1e-6;
 
-// F folds cost F - 1 fits to the whole panel. Small data can afford more, and needs them to train on enough.
+// The cost of a pass from which one half of the people is enough to score on.
+constexpr size_t kLargeCost = 1'000'000;
+
+size_t pass_cost(const Evidence& evidence) { return evidence.census.entries + 10 * evidence.panel.items; }
+
+// F folds cost F - 1 fits to the whole panel. Two train on only half the people, so they miss small
+// components unless people abound.
 size_t fold_count(const Evidence& evidence) {
-  const size_t cost = evidence.census.entries + 10 * evidence.panel.items;
-  return cost < 20'000 ? 5 : cost < 50'000 ? 3 : 2;
+  return pass_cost(evidence) < (evidence.panel.people() < 20'000 ? 300'000 : 30'000) ? 4 : 2;
 }
 
 }  // namespace
 
-CrossValidation::CrossValidation(const Evidence& evidence, FoldFitter fitter, uint64_t seed)
+CrossValidation::CrossValidation(const Evidence& evidence, FoldFitter fitter, uint64_t seed, Scope scope)
     : panel_(evidence.panel), rows_(evidence.census.rows), fitter_(std::move(fitter)) {
   Random random = random_stream(seed, kFoldStream);
   folds_ = deal_folds(panel_, fold_count(evidence), random);
-  for (const Fold& fold : folds_) trainings_.emplace_back(fold.training);
+  if (scope == Scope::enough && pass_cost(evidence) > kLargeCost) folds_.resize(1);
+  for (const Fold& fold : folds_) {
+    trainings_.emplace_back(fold.training);
+    people_ += std::accumulate(fold.held_out.begin(), fold.held_out.end(), 0.0);
+  }
   fits_.resize(folds_.size());
 }
 
@@ -71,7 +82,7 @@ double CrossValidation::try_next() {
 
 // The standard error of the gain over the best so far, from each person's own gain.
 double CrossValidation::error_of_gain(const Score& score) const {
-  const double mean = (score.total - best_.total) / panel_.people();
+  const double mean = (score.total - best_.total) / people_;
   double variance = 0;
   for (size_t index = 0; index < folds_.size(); ++index) {
     for (size_t person = 0; person < panel_.persons(); ++person) {
@@ -100,6 +111,17 @@ void CrossValidation::judge(Score score) {
   // One number that fails narrowly may be a poor optimum, or a step on the way to a better one.
   has_peaked_ = !wins && (added > 1 || rise + 2 * error < worthwhile);
   if (wins) best_ = std::move(score);
+}
+
+size_t most_worth_trying(const Evidence& evidence) {
+  constexpr double kAppearancesPerUtility = 25;
+  if (pass_cost(evidence) <= kLargeCost) return kMaxComponents;
+  // Weighted by themselves, so that popular items count for as much as they have of the rows.
+  const std::vector<double>& appearances = evidence.census.appearances;
+  const double typical =
+      std::inner_product(appearances.begin(), appearances.end(), appearances.begin(), 0.0) /
+      std::accumulate(appearances.begin(), appearances.end(), 0.0);
+  return static_cast<size_t>(std::clamp<double>(typical / kAppearancesPerUtility, 1, kMaxComponents));
 }
 
 std::optional<Panel> enough_to_choose(const Evidence& evidence, uint64_t seed) {

@@ -18,9 +18,14 @@ using FoldFitter = std::function<std::optional<Mixture>(const Evidence& training
 // best so far. More components must beat it by more than chance, and by enough to matter.
 class CrossValidation {
  public:
-  CrossValidation(const Evidence& evidence, FoldFitter fitter, uint64_t seed);
+  enum class Scope {
+    everyone,  // is held out once
+    enough,    // only half of a large panel is
+  };
 
-  // Tries one more component, and returns the held-out log-likelihood of all the people.
+  CrossValidation(const Evidence& evidence, FoldFitter fitter, uint64_t seed, Scope scope = Scope::everyone);
+
+  // Tries one more component, and returns the held-out log-likelihood of the people in scope.
   double try_next();
 
   [[nodiscard]] size_t tried() const { return tried_; }
@@ -43,6 +48,7 @@ class CrossValidation {
 
   const Panel& panel_;
   double rows_;
+  double people_ = 0;  // in scope
   FoldFitter fitter_;
   std::vector<Fold> folds_;
   std::vector<Evidence> trainings_;
@@ -52,6 +58,9 @@ class CrossValidation {
   double first_total_ = 0;
   bool has_peaked_ = false;
 };
+
+// On a large, sparse panel, more components than this would be slow to fit and could only fit noise.
+size_t most_worth_trying(const Evidence& evidence);
 
 // The people to choose on, where the whole panel holds far more than the choice needs.
 std::optional<Panel> enough_to_choose(const Evidence& evidence, uint64_t seed);

@@ -119,8 +119,8 @@ bool exact_is_affordable(const Evidence& evidence, size_t components) {
   constexpr double kQuick = 1e9;  // nanoseconds
   const auto size = static_cast<double>((evidence.panel.items + 1) * components);
   if (size > 2500) return false;
-  const double exact = 0.3 * size * size * size + information_cost(evidence.panel, components);
-  const auto sampled = static_cast<double>(100 * evidence.census.entries * (2 + components));
+  const double exact = 0.7 * size * size * size + information_cost(evidence.panel, components);
+  const auto sampled = static_cast<double>(200 * evidence.census.entries);
   return exact < std::max(kQuick, 2 * sampled);
 }
 

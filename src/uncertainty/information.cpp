@@ -187,7 +187,7 @@ double information_cost(const Panel& panel, size_t components) {
     }
     products += squared(components * std::min(entries, panel.items));
   }
-  return 0.4 * products + couplings * static_cast<double>(2 + components);
+  return products + couplings * static_cast<double>(2 + components);
 }
 
 }  // namespace mmnl

@@ -93,7 +93,7 @@ class ScaledCurvature {
     // An unresolved direction must be too stiff to matter, which the prior bounds, or too faint to exist:
     // each holds about 1 / size of a random vector.
     const double total = std::accumulate(totals.begin(), totals.end() - 1, 0.0);
-    tolerance_ = std::clamp(0.01 * prior_ * static_cast<double>(size()) / total,
+    tolerance_ = std::clamp(0.05 * prior_ * static_cast<double>(size()) / total,
                             0.001 / static_cast<double>(size()), 0.001);
   }
 
@@ -164,8 +164,8 @@ class ScaledCurvature {
 // With z = A x, the part of x_i that z_i explains has the variance kept^2 / A_ii, and is uncorrelated with
 // the rest.
 void sample_utilities(ScaledCurvature& curvature, size_t fewest_draws, Variances& variances) {
-  constexpr size_t kMostDraws = 32;
-  constexpr double kNoise = 0.05;  // of a standard error, relative
+  constexpr size_t kMostDraws = 12;
+  constexpr double kNoise = 0.07;  // of a standard error, relative
   const size_t utilities = variances.utilities.size();
   std::vector<double> squares(utilities);
   Random random = random_stream(0, 0);

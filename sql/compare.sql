@@ -33,7 +33,7 @@ SELECT (mmnl_info(mmnl_fit(s, 0, previous => model))).components FROM raw, candi
 
 -- The spectral method chooses among its own fits, and settles for one where the moments identify no more.
 SELECT i.components, i.method
-FROM mmnl_info(mmnl_fit((SELECT mmnl_rankings(respondent, ranked) FROM truth, mmnl_simulate(model, 2000, 12, 2, 1)),
+FROM mmnl_info(mmnl_fit((SELECT mmnl_rankings(respondent, ranked) FROM truth, mmnl_simulate(model, 10000, 12, 2, 1)),
                         method => 'spectral')) i;
 SELECT i.components, i.method
 FROM mmnl_info(mmnl_fit((SELECT mmnl_rankings(ranked[:3]) FROM answers), method => 'spectral')) i;

@@ -124,7 +124,6 @@ double relative_entropy(const Panel& panel, const Mixture& mixture) {
 Estimate estimate_chosen_number(const Evidence& evidence, const FitOptions& options,
                                 const std::function<Estimate(size_t components)>& estimate,
                                 std::vector<Remark>& remarks) {
-  require_answerable(evidence, 1, options.prior);
   for (Choice choice = choose_number(evidence, options);; --choice.components) {
     try {
       Estimate found = estimate(choice.components);

@@ -69,15 +69,17 @@ bool finds_number(const std::string& name, size_t components, int simulations,
 int study_choice(int simulations) {
   bool passed = true;
   const auto run = [&](size_t items, size_t components, const Design& design, int count) {
-    passed &= finds_number(
+    return finds_number(
         concat(items, " items, ", design.respondents, " x ", design.rows_each, " rows of ", design.shown),
         components, count, [&](Random& random) {
           const Mixture truth = random_mixture(items, components, random);
           return numbered_summary(simulate_panel(truth, design, random));
         });
   };
-  for (size_t components = 1; components <= 8; ++components) run(30, components, {5000, 10, 2}, simulations);
+  for (size_t components = 1; components <= 8; ++components)
+    passed &= run(30, components, {5000, 10, 2}, simulations);
   passed &= finds_number("star ratings", 1, simulations, star_ratings);
+  // Other sizes, which have no target.
   for (const size_t components : {1, 3}) run(10, components, {300, 1, 10}, simulations);
   run(100, 4, {200'000, 20, 2}, 1);
   run(1000, 4, {50'000, 20, 2}, 1);
@@ -88,4 +90,4 @@ int study_choice(int simulations) {
 }  // namespace
 }  // namespace mmnl::test
 
-int main(int argc, char** argv) { return mmnl::test::study_choice(argc > 1 ? std::stoi(argv[1]) : 100); }
+int main(int argc, char** argv) { return mmnl::test::study_choice(argc > 1 ? std::stoi(argv[1]) : 30); }

@@ -7,7 +7,7 @@ CREATE FUNCTION mmnl_scores(model mmnl_model)
 CREATE FUNCTION mmnl_scores(model mmnl_model, id_type anyelement)
   RETURNS TABLE (component integer, share float8, item anyelement, score float8, utility float8, rank integer,
                  appearances float8, island integer)
-  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE;
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE SUPPORT mmnl_check_argument_order;
 COMMENT ON FUNCTION mmnl_scores(mmnl_model) IS 'each component''s share, and its score and rank of every item';
 
 CREATE FUNCTION mmnl_info(

@@ -11,7 +11,7 @@ CREATE FUNCTION mmnl_wins(summary mmnl_summary)
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE;
 CREATE FUNCTION mmnl_wins(summary mmnl_summary, id_type anyelement)
   RETURNS TABLE (item_a anyelement, item_b anyelement, wins_a float8, wins_b float8)
-  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE;
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE SUPPORT mmnl_check_argument_order;
 COMMENT ON FUNCTION mmnl_wins(mmnl_summary) IS 'how often each item was placed above each other';
 
 CREATE FUNCTION mmnl_survey_weights(summary mmnl_summary, respondents anycompatiblearray, weights float8[])

@@ -18,7 +18,7 @@ Model summarise_and_fit() {
 }
 
 // The host's thread polls for as long as the others work, so the counts land in other places on every run.
-TEST(Cancelling, StopsAFitAtAnyPollAndLeavesNoTrace) {
+TEST(Cancelling, StopsAThreadedFitAtAnyPollAndLeavesNoTrace) {
   static size_t polls_left;
   const ScopedHost scope(3);
   const Model undisturbed = summarise_and_fit();

@@ -1,9 +1,10 @@
 // Makes a benchmark's data, and the optimum to compare its fit with.
-// Usage: generate rows|held-out|reference pairs|rankings|matches|choices ITEMS COMPONENTS RESPONDENTS ROWS_EACH SHOWN
+// Usage: generate rows|held-out|reference pairs|rankings|matches|choices
+//                 ITEMS COMPONENTS RESPONDENTS ROWS_EACH SHOWN
 //
-// Utilities are N(0, 1). Choices have Zipf exposure, and a fifth of the matches are draws. `rows` prints the rows
-// shuffled, as CSV; `held-out` prints those of other respondents. `reference` prints the plain optimiser's result
-// from the truth, as its objective, a tab and a model.
+// Utilities are N(0, 1). Choices have Zipf exposure, and a fifth of the matches are draws. `rows` prints the
+// rows shuffled, as CSV; `held-out` prints those of other respondents. `reference` prints the plain
+// optimiser's result from the truth, as its objective, a tab and a model.
 
 #include <algorithm>
 #include <iostream>
@@ -70,9 +71,11 @@ void print_rows(const Panel& panel, std::string_view form, Random& random) {
 void print_reference(const Panel& panel, const Mixture& truth, std::string_view form) {
   Model model;
   model.mixture = reference_optimum(panel, truth, kDefaultPrior, form == "choices" ? 1e-7 : 1e-11);
-  for (size_t item = 0; item < panel.items; ++item) model.items.push_back(concat(form == "matches" ? "model-" : "", item));
+  for (size_t item = 0; item < panel.items; ++item)
+    model.items.push_back(concat(form == "matches" ? "model-" : "", item));
   model.islands.resize(panel.items);
-  std::cout << concat(reference_objective(panel, model.mixture, kDefaultPrior), '\t', model_to_json(model), '\n');
+  std::cout << concat(reference_objective(panel, model.mixture, kDefaultPrior), '\t', model_to_json(model),
+                      '\n');
 }
 
 void generate(const std::vector<std::string>& arguments) {

@@ -9,8 +9,9 @@
 
 namespace mmnl {
 
-// Keys on their way into an Interner, each with a payload. In a large table every lookup waits for memory twice;
-// looked up a few dozen at a time, the keys wait together. `use(number, key, payload)` takes each result.
+// Keys on their way into an Interner, each with a payload. In a large table every lookup waits for memory
+// twice; looked up a few dozen at a time, the keys wait together. `use(number, key, payload)` takes each
+// result.
 template <class Payload>
 class InternQueue {
  public:

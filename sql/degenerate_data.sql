@@ -62,3 +62,9 @@ FROM cases JOIN forms USING (form) WHERE name = 'times 1e12';
 -- Far more components than the two that the data holds.
 SELECT k, verdict(mmnl_rankings(respondent, ranked), k, 0.5)
 FROM answers, unnest(ARRAY[6, 16, 64]) k GROUP BY k ORDER BY k;
+
+-- An untyped NULL or literal is a summary, although these functions also take moments.
+SELECT mmnl_fit(NULL, components => 2);
+SELECT mmnl_merge(NULL) IS NULL AS merged_null;
+SELECT mmnl_matches(NULL, 'a', 'b', 0.5) AS summary_text \gset
+SELECT items FROM mmnl_info(mmnl_fit(:'summary_text', 1));

@@ -1,6 +1,8 @@
 \echo Use "CREATE EXTENSION mmnl" to load this file. \quit
 
 -- Both types are stored uncompressed: compression would take longer than a fit, and gain little.
+-- PREFERRED makes an untyped literal, parameter or NULL a summary in mmnl_fit and mmnl_merge, which also take
+-- moments. mmnl_info takes models too, so there it still needs a cast.
 
 CREATE TYPE mmnl_summary;
 CREATE FUNCTION mmnl_summary_in(cstring) RETURNS mmnl_summary
@@ -13,7 +15,7 @@ CREATE FUNCTION mmnl_summary_send(mmnl_summary) RETURNS bytea
   AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 CREATE TYPE mmnl_summary (
   INPUT = mmnl_summary_in, OUTPUT = mmnl_summary_out, RECEIVE = mmnl_summary_recv, SEND = mmnl_summary_send,
-  STORAGE = external);
+  STORAGE = external, PREFERRED = true);
 COMMENT ON TYPE mmnl_summary IS 'every distinct answer behind some rows, with its weight';
 
 CREATE TYPE mmnl_model;
@@ -27,7 +29,7 @@ CREATE FUNCTION mmnl_model_send(mmnl_model) RETURNS bytea
   AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 CREATE TYPE mmnl_model (
   INPUT = mmnl_model_in, OUTPUT = mmnl_model_out, RECEIVE = mmnl_model_recv, SEND = mmnl_model_send,
-  STORAGE = external);
+  STORAGE = external, PREFERRED = true);
 COMMENT ON TYPE mmnl_model IS 'components of taste, each with a share and a utility for every item';
 
 CREATE CAST (mmnl_model AS jsonb) WITH INOUT AS ASSIGNMENT;

@@ -84,7 +84,7 @@ uint32_t Interner::store(std::string_view key) {
 
 void Interner::grow_slots() {
   // While it is small, a sparse table is cheap and saves probes.
-  const size_t factor = slots_.size() >= 64 && slots_.size() < (size_t{1} << 20) ? 4 : 2;
+  const size_t factor = slots_.size() >= 64 && slots_.size() < (size_t{1} << 17) ? 4 : 2;
   const size_t count = std::max<size_t>(8, factor * slots_.size());
   std::pmr::vector<Slot> grown(memory_);
   grown.reserve(count);

@@ -110,11 +110,7 @@ void Accumulator::write(ByteWriter& out) {
   out.put_array(survey_weights_);
   out.put_array(pattern_counts_);
   patterns_.write(out);
-  out.put<uint64_t>(named_rows_.chunks().size());
-  for (const RowLog::Chunk& chunk : named_rows_.chunks()) {
-    poll();
-    out.put_array(std::span(chunk.words, chunk.size));
-  }
+  named_rows_.write(out);
 }
 
 void Accumulator::absorb(Bytes state) {
@@ -142,18 +138,18 @@ void Accumulator::absorb(Bytes state) {
     count_pattern(length, counts.get<ExactSum>());
   }
 
+  Buffer<Word> chunk;
   for (auto left = in.get<uint64_t>(); left > 0; --left) {
     poll();
-    const Bytes chunk = in.take(in.get<uint64_t>(), sizeof(Word));
-    Word* place = named_rows_.reserve(chunk.size() / sizeof(Word));
-    const Word* end = place + chunk.size() / sizeof(Word);
-    std::memcpy(place, chunk.data(), chunk.size());
-    while (place != end) {
-      *place = respondent_codes[*place];
-      place = renumber_row(Row(place + 1), item_codes.data(), place + 1);
+    RowLog::read_written(in, chunk);
+    for (const Word* record = chunk.data(); record != chunk.data() + chunk.size();) {
+      const Row row(record + 1);
+      const size_t length = 1 + row.length();
+      Word* place = room_in_log(length);
+      *place = respondent_codes[*record];
+      named_rows_.commit(renumber_row(row, item_codes.data(), place + 1));
+      record += length;
     }
-    named_rows_.commit(end);
-    pace(chunk.size() / sizeof(Word));
   }
 }
 

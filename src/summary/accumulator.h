@@ -38,7 +38,7 @@ class Accumulator {
   Code* add_named(Row row, double times) {
     pace(row.size());
     has_ratings_ |= row.form() == Form::rating;
-    Word* place = named_rows_.reserve(3 + row.pattern_length());
+    Word* place = room_in_log(3 + row.pattern_length());
     named_rows_.commit(write_row(row, times, place + 1));
     return place;
   }
@@ -63,6 +63,14 @@ class Accumulator {
       check_so_far();
   }
   void check_so_far();
+
+  Word* room_in_log(size_t words) {
+    if (!named_rows_.has_room(words)) [[unlikely]] {
+      respondents.settle();
+      named_rows_.make_room(words);
+    }
+    return named_rows_.end();
+  }
   [[nodiscard]] Arrivals arrivals() const;
 
   void add_anonymous(Row row, double times);

@@ -61,10 +61,11 @@ SortedIds sort_ids(const IdTable& ids, const std::vector<char>& used) {
 // Calls visit(respondent, row) for every `stride`th chunk, from `first`.
 template <class Visit>
 void for_each_logged_row(const RowLog& log, size_t first, size_t stride, const Visit& visit) {
-  for (size_t index = first; index < log.chunks().size(); index += stride) {
+  Buffer<Word> scratch;
+  for (size_t index = first; index < log.chunks(); index += stride) {
     poll();
-    const RowLog::Chunk& chunk = log.chunks()[index];
-    for (const Word* place = chunk.words; place != chunk.words + chunk.size;) {
+    const std::span<const Word> chunk = log.read(index, scratch);
+    for (const Word* place = chunk.data(); place != chunk.data() + chunk.size();) {
       const Row row(place + 1);
       visit(*place, row);
       place += 1 + row.length();

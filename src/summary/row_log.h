@@ -1,59 +1,52 @@
 #pragma once
 
-#include <algorithm>
 #include <memory_resource>
 #include <span>
 #include <vector>
 
+#include "base/buffer.h"
+#include "base/bytes.h"
 #include "summary/row.h"
 
 namespace mmnl {
 
-// Words in order of arrival, in chunks that never move.
+// Records of words in order of arrival. They gather in an open chunk, which is bit-packed when it is full: a
+// pair with its respondent then takes about 5 bytes, in memory and between parallel workers.
 class RowLog {
  public:
-  struct Chunk {
-    Word* words;
-    size_t size;
-    size_t capacity;
-  };
+  explicit RowLog(std::pmr::memory_resource* memory) : open_(memory), packed_(memory) {}
 
-  explicit RowLog(std::pmr::memory_resource* memory) : memory_(memory), chunks_(memory) {}
-  ~RowLog() {
-    for (const Chunk& chunk : chunks_) {
-      memory_->deallocate(chunk.words, chunk.capacity * sizeof(Word), alignof(Word));
-    }
+  [[nodiscard]] bool has_room(size_t words) const { return open_size_ + words <= open_.size(); }
+  // Moves the records of the open chunk.
+  void make_room(size_t words);
+
+  // Write a record at end(), where there is room, and pass the end of it to commit().
+  Word* end() { return open_.data() + open_size_; }
+  void commit(const Word* record_end) {
+    const size_t length = record_end - end();
+    common_length_ = open_size_ == 0 || length == common_length_ ? length : 1;
+    open_size_ += length;
   }
-  RowLog(const RowLog&) = delete;
-  RowLog& operator=(const RowLog&) = delete;
 
-  // Room for this many words side by side. Follow with commit(the end of what was written).
-  Word* reserve(size_t words) {
-    if (chunks_.empty() || chunks_.back().size + words > chunks_.back().capacity) [[unlikely]] {
-      add_chunk(words);
-    }
-    return chunks_.back().words + chunks_.back().size;
-  }
-  void commit(const Word* end) { chunks_.back().size = end - chunks_.back().words; }
+  // In words.
+  [[nodiscard]] size_t size() const { return packed_words_ + open_size_; }
 
-  [[nodiscard]] std::span<const Chunk> chunks() const { return chunks_; }
+  [[nodiscard]] size_t chunks() const { return packed_.size() + 1; }
+  // The result may lie in `scratch`.
+  std::span<const Word> read(size_t chunk, Buffer<Word>& scratch) const;
 
-  [[nodiscard]] size_t size() const {
-    size_t words = 0;
-    for (const Chunk& chunk : chunks_) words += chunk.size;
-    return words;
-  }
+  // Writes a count, then that many chunks, each of which read_written() gives back in `words`.
+  void write(ByteWriter& out);
+  static void read_written(ByteReader& in, Buffer<Word>& words);
 
  private:
-  void add_chunk(size_t words) {
-    constexpr size_t kLargestChunk = size_t{2} << 20;
-    const size_t capacity = std::max(words, std::clamp<size_t>(size() / 2, 64, kLargestChunk));
-    auto* chunk = static_cast<Word*>(memory_->allocate(capacity * sizeof(Word), alignof(Word)));
-    chunks_.push_back({chunk, 0, capacity});
-  }
+  void pack_open_chunk();
 
-  std::pmr::memory_resource* memory_;
-  std::pmr::vector<Chunk> chunks_;
+  std::pmr::vector<Word> open_;
+  size_t open_size_ = 0;
+  size_t common_length_ = 1;  // of the open chunk's records, or 1 if they differ
+  std::pmr::vector<std::pmr::vector<char>> packed_;
+  size_t packed_words_ = 0;
 };
 
 }  // namespace mmnl

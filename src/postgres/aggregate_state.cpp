@@ -57,6 +57,11 @@ MemoryContext aggregate_context(FunctionCallInfo fcinfo) {
   return context;
 }
 
+bool is_ungrouped(FunctionCallInfo fcinfo) {
+  return AggCheckCallContext(fcinfo, nullptr) == AGG_CONTEXT_AGGREGATE &&
+         reinterpret_cast<const AggState*>(fcinfo->context)->aggstrategy == AGG_PLAIN;
+}
+
 MMNL_FUNCTION(mmnl_deserialize) {
   aggregate_context(fcinfo);
   return PG_GETARG_DATUM(0);

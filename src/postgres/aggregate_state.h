@@ -35,7 +35,8 @@ class AggregateMemory final : public std::pmr::memory_resource {
 MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 
 // The state in an aggregate's first argument, made on the first row. All that it owns comes from the memory
-// it is constructed with, which lies just before it, and goes with the context, so its destructor never runs.
+// it is constructed with, which lies just before it, and goes with the context, so its destructor need not
+// run.
 template <class State>
 State& aggregate_state(FunctionCallInfo fcinfo) {
   static_assert(alignof(State) <= alignof(AggregateMemory) && alignof(AggregateMemory) <= MAXIMUM_ALIGNOF);
@@ -85,16 +86,26 @@ Datum merge_step(FunctionCallInfo fcinfo, const Read& read) {
   return PointerGetDatum(&state);
 }
 
+// Whether the aggregate has no GROUP BY. Such a plan visits its state once, where a rescan of hashed groups
+// would come back to theirs.
+bool is_ungrouped(FunctionCallInfo fcinfo);
+
 // A serial function, for a State with write(ByteWriter&).
 template <class State>
 Datum serialize_state(FunctionCallInfo fcinfo) {
-  auto& state = aggregate_state<State>(fcinfo);
-  return make_varlena([&](const Allocate& allocate) {
+  State& state = aggregate_state<State>(fcinfo);
+  const Datum bytes = make_varlena([&](const Allocate& allocate) {
     ByteWriter measured;
     state.write(measured);
     ByteWriter out(allocate(measured.size()));
     state.write(out);
   });
+  // The leader of a parallel plan would otherwise hold its own part to the end, beside the whole.
+  if (is_ungrouped(fcinfo)) {
+    std::destroy_at(&state);
+    new (&state) State(reinterpret_cast<AggregateMemory*>(&state) - 1);
+  }
+  return bytes;
 }
 
 // A combine function, for a State with absorb(Bytes). mmnl_deserialize hands it the bytes as they came:

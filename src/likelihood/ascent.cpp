@@ -200,7 +200,7 @@ bool Ascent::step_along_direction(double slope) {
       (precision_ == Precision::single ? 3e-7 : 1e-14) * (std::abs(value()) + objective_.rows);
   // The curvature changes fast at first, and then hardly at all. Near the top it has done so already.
   const bool refresh =
-      (std::has_single_bit(steps() + 1) && slope > 1e-4 * std::abs(value())) || steps() % 16 == 15;
+      (std::has_single_bit(steps() + 1) && slope > 1e-3 * std::abs(value())) || steps() % 16 == 15;
   for (int attempt = 0; attempt < 12 && length * full_move > resolution; ++attempt) {
     double shrink = 0.25;
     if (move_trial(length)) {
@@ -261,7 +261,7 @@ bool Ascent::has_settled(double slope, double tolerance) const {
   if (steps() < 2 || !concave_) return false;
   const double enough = tolerance * std::abs(value());
   // What the anticipated step will leave, or else what the last ones found.
-  if (gains_fall_fast(slope) && slope * std::max(0.1, slope / gains_.back()) < enough) return true;
+  if (gains_fall_fast(slope) && slope / 2 * std::max(0.1, slope / 2 / gains_.back()) < enough) return true;
   return gains_.back() + slope < enough && gains_[steps() - 2] < 30 * enough;
 }
 

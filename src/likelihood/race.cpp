@@ -56,7 +56,7 @@ class Race {
     if (tries_ < options_.starts.size() + 1 || leader_.value == kNoValue) return false;
     const size_t affordable = (is_quick() ? 100'000 : 1'000'000) / pass_cost_;
     const size_t quorum = is_quick() ? 2 : std::clamp<size_t>(affordable / 3, 3, 6);
-    if (support_ >= quorum + (quorum <= 3 ? 1 : quorum) * dissent_) return true;
+    if (support_ >= quorum + 2 * (quorum - 3) * dissent_) return true;
     // With many components, most starts get one or two wrong, and each move mends one only by luck.
     const size_t doubt = support_ < 2                  ? options_.components
                          : leader_.has_spare_component ? options_.components / 2

@@ -41,7 +41,10 @@ Model complete_model(const Summary& summary, const Evidence& evidence, double pe
   if (options.previous)
     model.mixture = keep_numbers(model.mixture, mixture_over(*options.previous, summary.items));
   Statistics statistics;
-  data.evaluate(model.mixture, Order::value, Precision::full, statistics);
+  // Over millions of entries the floats' errors cancel to 8 digits or more, and doubles would cost two
+  // passes.
+  const bool is_large = evidence.census.entries >= 4'000'000 && evidence.panel.persons() >= 100'000;
+  data.evaluate(model.mixture, Order::value, is_large ? Precision::single : Precision::full, statistics);
   model.report = FitReport{.respondents = people,
                            .rows_used = summary.tally.used,
                            .rows_skipped = summary.tally.skipped(),

@@ -36,14 +36,18 @@ Lanczos::Lanczos(const SymmetricMap& map, std::vector<double> vector, double tol
     if (step > 0) tridiagonal[step][step - 1] = tridiagonal[step - 1][step] = length;
     for (size_t cell = 0; cell < size_; ++cell) vector[cell] -= own * current[cell] + length * previous[cell];
     pivot = step == 0 ? own : own - length * length / pivot;
+    if (pivot <= kFlattest) {
+      // More steps would never converge, and would blow up the directions near 0.
+      is_definite_ = false;
+      if (step > 0) basis_.pop_back();
+      break;
+    }
     length = std::sqrt(inner(vector, vector));
     residual *= length / pivot;
   }
   const size_t steps = basis_.size();
   if (steps > 0) spectrum_ = eigendecompose(transposed(tridiagonal.slice(0, steps)).slice(0, steps));
 }
-
-bool Lanczos::is_definite() const { return basis_.empty() || spectrum_.values.back() > kFlattest; }
 
 std::vector<double> Lanczos::power(double exponent) const {
   std::vector<double> modes(basis_.size());

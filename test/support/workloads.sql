@@ -107,6 +107,8 @@ INSERT INTO workloads VALUES
   ('spectral fit, moments', $$SELECT mmnl_fit(mmnl_moments(ranked), 2) IS NULL FROM full_rankings$$),
   ('fit table, few items', $$SELECT mmnl_fit_table('few_item_chunks', 2) IS NULL$$),
   ('fit table, many items', $$SELECT mmnl_fit_table('many_item_chunks', 2) IS NULL$$),
+  ('compare, few items', $$SELECT count(*) FROM summaries, mmnl_compare(summary, 3) WHERE shape = 'few items'$$),
+  ('compare, anonymous', $$SELECT count(*) FROM summaries, mmnl_compare(summary, 3) WHERE shape = 'anonymous'$$),
   ('wins', $$SELECT count(*) FROM summaries, mmnl_wins(summary) WHERE shape = 'many items'$$),
   ('survey weights',
    $$SELECT count(mmnl_survey_weights(summary, respondents, weights))

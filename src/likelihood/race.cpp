@@ -25,11 +25,12 @@ struct Finisher {
 
 class Race {
  public:
-  Race(const Evidence& evidence, const SearchOptions& options, double tolerance)
+  Race(const Evidence& evidence, bool is_whole, const SearchOptions& options, double tolerance)
       : panel_(evidence.panel),
         options_(options),
         objective_{options.prior, evidence.islands, evidence.census.rows},
         tolerance_(tolerance),
+        is_whole_(is_whole),
         pass_cost_((evidence.census.entries + 10 * panel_.items) * ((options.components + 7) / 8)),
         data_(panel_) {}
 
@@ -55,8 +56,11 @@ class Race {
   [[nodiscard]] bool is_decided() const {
     if (tries_ < options_.starts.size() + 1 || leader_.value == kNoValue) return false;
     const size_t affordable = (is_quick() ? 100'000 : 1'000'000) / pass_cost_;
-    const size_t quorum = is_quick() ? 2 : std::clamp<size_t>(affordable / 3, 3, 6);
-    if (support_ >= quorum + 2 * (quorum - 3) * dissent_) return true;
+    // With more components, more starts can agree on the wrong optimum.
+    const size_t cautious = is_whole_ ? std::min(affordable, 2 * options_.components - 2) : 0;
+    const size_t quorum = is_quick() ? 2 : std::max(cautious, std::clamp<size_t>(affordable / 3, 3, 6));
+    const size_t weight_of_dissent = is_quick() ? 1 : 2 * (quorum - 3);
+    if (support_ >= quorum + weight_of_dissent * dissent_) return true;
     // With many components, most starts get one or two wrong, and each move mends one only by luck.
     const size_t doubt = support_ < 2                  ? options_.components
                          : leader_.has_spare_component ? options_.components / 2
@@ -156,6 +160,7 @@ class Race {
   const SearchOptions& options_;
   Objective objective_;
   double tolerance_;
+  bool is_whole_;
   size_t pass_cost_;
   PanelLikelihood data_;
   Mixture pooled_;
@@ -169,8 +174,8 @@ class Race {
 
 }  // namespace
 
-Start race_starts(const Evidence& evidence, const SearchOptions& options, double tolerance) {
-  return Race(evidence, options, tolerance).run();
+Start race_starts(const Sample& sample, const SearchOptions& options, double tolerance) {
+  return Race(sample.evidence(), sample.is_whole(), options, tolerance).run();
 }
 
 }  // namespace mmnl

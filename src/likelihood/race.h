@@ -1,5 +1,6 @@
 #pragma once
 
+#include "likelihood/sample.h"
 #include "likelihood/search.h"
 
 namespace mmnl {
@@ -10,6 +11,6 @@ namespace mmnl {
 // Rounds have a fixed size, so the result does not depend on the threads.
 //
 // Optima within `tolerance` of each other, relative to the objective, count as one.
-Start race_starts(const Evidence& evidence, const SearchOptions& options, double tolerance);
+Start race_starts(const Sample& sample, const SearchOptions& options, double tolerance);
 
 }  // namespace mmnl

@@ -76,7 +76,7 @@ Start race_on(const Sample& sample, SearchOptions options) {
   const bool is_rough = !sample.is_whole() || options.effort == Effort::quick;
   const Evidence& part = sample.evidence();
   const double tolerance = tolerance_for(part.panel.items * options.components, part.census.rows, 1e-7);
-  Start winner = race_starts(part, options, is_rough ? kRoughTolerance : tolerance);
+  Start winner = race_starts(sample, options, is_rough ? kRoughTolerance : tolerance);
   winner.mixture = sample.widen(winner.mixture);
   return winner;
 }

@@ -107,7 +107,8 @@ dist:
 deb: dist
 	rm -rf $(BUILD)/deb
 	unzip -q $(BUILD)/$(RELEASE).zip -d $(BUILD)/deb
-	cd $(BUILD)/deb/$(RELEASE) && pg_buildext updatecontrol && dpkg-buildpackage --build=binary --no-sign
+	cd $(BUILD)/deb/$(RELEASE) && unset BUILD MAKEFLAGS && pg_buildext updatecontrol && \
+		dpkg-buildpackage --build=binary --no-sign
 
 bench: all
 	bench/run

@@ -93,7 +93,7 @@ bool is_ungrouped(FunctionCallInfo fcinfo);
 // A serial function, for a State with write(ByteWriter&).
 template <class State>
 Datum serialize_state(FunctionCallInfo fcinfo) {
-  State& state = aggregate_state<State>(fcinfo);
+  auto& state = aggregate_state<State>(fcinfo);
   const Datum bytes = make_varlena([&](const Allocate& allocate) {
     ByteWriter measured;
     state.write(measured);

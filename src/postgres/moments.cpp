@@ -14,7 +14,7 @@ namespace mmnl::pg {
 namespace {
 
 // Scratch space for one row, shared by all groups.
-RowBuilder builder;
+RowBuilder moment_builder;
 std::array<std::vector<Code>, 2> lists;
 
 MomentSummary stored_moments(Datum datum) { return read_moments(Detoasted(datum).bytes()); }
@@ -45,8 +45,8 @@ MMNL_FUNCTION(mmnl_moments_recv) { return binary_input(fcinfo, verify_moments_va
 
 MMNL_FUNCTION(mmnl_moments_rankings_step) {
   return step(fcinfo, 1, [&](MomentAccumulator& state, double times, const auto& read) {
-    builder.ranking(read(ArrayEntries(PG_GETARG_DATUM(1), "ranked"), 0));
-    if (builder.count(state.tally)) state.add_ranking(builder.row().items(), times);
+    moment_builder.ranking(read(ArrayEntries(PG_GETARG_DATUM(1), "ranked"), 0));
+    if (moment_builder.count(state.tally)) state.add_ranking(moment_builder.row().items(), times);
   });
 }
 

@@ -14,8 +14,8 @@ using SymmetricMap = std::function<void(const std::vector<double>& vector, std::
 // in an orthonormal basis of v, S v, S^2 v, ...
 class Lanczos {
  public:
-  // Stops once its steps solve S x = v with a squared relative residual below `tolerance`, or just before they
-  // meet a direction in which S is not positive.
+  // Stops once its steps solve S x = v with a squared relative residual below `tolerance`, or just before
+  // they meet a direction in which S is not positive.
   Lanczos(const SymmetricMap& map, std::vector<double> vector, double tolerance);
 
   // S^exponent v. Negative eigenvalues are taken as positive.

@@ -136,16 +136,6 @@ std::string stored(const MomentSummary& moments) {
   return bytes;
 }
 
-template <class Work>
-std::optional<Fault> fault_of(const Work& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    return error.fault();
-  }
-  return std::nullopt;
-}
-
 TEST(Moments, EqualABruteForceCalculation) { expect_brute_force(draw_respondents(60, 10, 10), 10); }
 
 TEST(Moments, EqualABruteForceCalculationWithTheMostItems) {

@@ -8,9 +8,12 @@
 #include "base/random.h"
 #include "base/vectorised.h"
 #include "moments/moment_accumulator.h"
+#include "support/scoped_host.h"
 
 namespace mmnl {
 namespace {
+
+using test::fault_of;
 
 // A ranking, or else pairs.
 struct Respondent {

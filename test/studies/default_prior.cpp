@@ -43,7 +43,7 @@ ByPrior score_real(const Panel& panel, size_t components, double fraction) {
   return totals;
 }
 
-ByPrior score_simulated(size_t items, size_t components, double spread, Design design) {
+ByPrior score_simulated(size_t items, size_t components, double spread, const Design& design) {
   Random random(1);
   ByPrior totals{};
   for (int repeat = 0; repeat < 4; ++repeat) {

@@ -212,6 +212,7 @@ TEST(Chunks, SampleStaysWithinMemoryHoweverLongTheHistories) {
 TEST(Chunks, ResiduesProveOnlyWhatIsTrue) {
   const auto differ = [](const std::vector<std::vector<std::string>>& chunks) {
     std::vector<Residue> residues;
+    residues.reserve(chunks.size());
     for (const auto& ids : chunks) residues.push_back(residue_of(one_pair_each(ids).respondents));
     return residues_differ(residues);
   };

@@ -118,7 +118,8 @@ TEST(Threads, RunEachTaskOnce) {
         const size_t thread = thread_number();
         EXPECT_LT(thread, threads);
         parallel_slices(3, 2, [&](size_t first, size_t last) {
-          EXPECT_EQ(thread_number(), thread);
+          // A lone task leaves the workers free for its own loops.
+          EXPECT_TRUE(count == 1 || thread_number() == thread);
           for (size_t inner = first; inner < last; ++inner) ++runs[outer * 3 + inner];
         });
       });

@@ -113,9 +113,9 @@ deb: dist
 bench: all
 	bench/run
 
-# For scripts/lint.
+# For scripts/lint. With -Werror, clang-tidy would also report warnings inside PostgreSQL's macros.
 print-flags:
-	@echo $(MMNL_CXXFLAGS) $(BINDING_CXXFLAGS) -Itest
+	@echo $(filter-out -Werror,$(MMNL_CXXFLAGS)) $(BINDING_CXXFLAGS) -Itest
 
 .PHONY: dist deb bench print-flags FORCE
 

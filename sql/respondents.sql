@@ -24,9 +24,14 @@ RESET client_min_messages;
 \pset format unaligned
 SELECT count(*), outcome(format('mmnl_fit(%L::mmnl_summary, components => 2)', summary))
 FROM (VALUES ('SELECT NULL::int, w, l, 1 FROM votes, generate_series(1, 10)'),
-      ('SELECT NULL::int, w, l, 10 FROM votes'),
+             ('SELECT NULL::int, w, l, 10 FROM votes'),
              ('SELECT r, w, l, 1 FROM votes')) v (query), in_every_form(query)
 GROUP BY 2;
+-- Nor from one component, if each person made one pick from the same items. Sets that vary do tell them apart.
+CREATE TABLE picks AS SELECT r, 1 + r % 5 % 3 AS pick FROM generate_series(1, 100) r;
+SELECT outcome(format('(mmnl_info(quiet_fit(%s, 2))).components FROM picks', call))
+FROM unnest(ARRAY['mmnl_choices(NULL, pick, ARRAY[1, 2, 3])', 'mmnl_top_k(r, ARRAY[pick])',
+                  'mmnl_choices(r, pick, ARRAY[1, 2, 3, 4 + r % 2])', 'mmnl_top_k(r, ARRAY[pick], 5)']) call;
 \pset format aligned
 SELECT standings(mmnl_fit(mmnl_pairs(NULL, w, l, 10), components => 1)) FROM votes;
 

@@ -39,11 +39,15 @@ void TableCensus::add(ByteReader& reply) {
     return value;
   };
   people_.add(amount(reply.get<double>()));
-  rows_.add(amount(reply.get<double>()));
-  counts_.heaviest_row = std::max(counts_.heaviest_row, amount(reply.get<double>()));
-  counts_.entries += reply.get<uint64_t>();
-  counts_.has_ballots |= reply.get<uint8_t>() != 0;
-  counts_.only_single_pairs &= reply.get<uint8_t>() != 0;
+  const Totals totals{.rows = amount(reply.get<double>()),
+                      .heaviest_row = amount(reply.get<double>()),
+                      .persons = reply.get<uint64_t>(),
+                      .entries = reply.get<uint64_t>(),
+                      .has_ballots = reply.get<uint8_t>() != 0,
+                      .only_single_pairs = reply.get<uint8_t>() != 0,
+                      .only_single_picks = reply.get<uint8_t>() != 0};
+  counts_ += totals;
+  rows_.add(totals.rows);
 
   const size_t items = outcomes_.size();
   const auto appearances = get_sized<std::vector<double>>(reply, items);
@@ -59,7 +63,7 @@ void TableCensus::add(ByteReader& reply) {
 }
 
 Census TableCensus::census() const {
-  Census census = counts_;
+  Census census{counts_, {}};
   census.rows = rows_.value();
   for (const OrderlessSum& sum : appearances_) {
     poll_at(census.appearances.size());
@@ -87,9 +91,10 @@ Reply reply_with_census(const Chunk& chunk) {
     out.put(people);
     out.put(census.rows);
     out.put(census.heaviest_row);
+    out.put<uint64_t>(census.persons);
     out.put<uint64_t>(census.entries);
-    out.put<uint8_t>(census.has_ballots ? 1 : 0);
-    out.put<uint8_t>(census.only_single_pairs ? 1 : 0);
+    for (const bool flag : {census.has_ballots, census.only_single_pairs, census.only_single_picks})
+      out.put<uint8_t>(flag ? 1 : 0);
     out.put_array(census.appearances);
     out.put_array(outcomes);
     out.put_array(islands);

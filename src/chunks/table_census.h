@@ -22,7 +22,7 @@ class TableCensus {
  private:
   void add(ByteReader& reply);
 
-  Census counts_;  // but for its sums of weights
+  Totals counts_;  // but for `rows`, whose rounding would depend on the order of the chunks
   std::vector<OrderlessSum> appearances_;
   OrderlessSum rows_;
   OrderlessSum people_;

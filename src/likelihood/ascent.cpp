@@ -253,21 +253,21 @@ void Ascent::remember(double length) {
 
 // The next step should gain slope / 2.
 bool Ascent::gains_fall_fast(double slope) const {
-  return steps() >= 2 && concave_ && slope > 0 && slope < gains_.back() / 2 &&
-         gains_.back() < gains_[steps() - 2] / 4;
+  return concave_ && slope > 0 && slope < gains_.back() / 2 &&
+         (steps() == 1 || gains_.back() < gains_[steps() - 2] / 4);
 }
 
 bool Ascent::has_settled(double slope, double tolerance) const {
-  if (steps() < 2 || !concave_) return false;
+  if (!concave_) return false;
   const double enough = tolerance * std::abs(value());
   // What the anticipated step will leave, or else what the last ones found.
   if (gains_fall_fast(slope) && slope / 2 * std::max(0.1, slope / 2 / gains_.back()) < enough) return true;
-  return gains_.back() + slope < enough && gains_[steps() - 2] < 30 * enough;
+  return steps() >= 2 && gains_.back() + slope < enough && gains_[steps() - 2] < 30 * enough;
 }
 
-const Mixture& Ascent::anticipated_mixture() {
+std::optional<Mixture> Ascent::anticipated_mixture() {
   const bool is_safe = slope_ && gains_fall_fast(*slope_) && largest_size(direction_) < 1;
-  return is_safe && move_trial(1) ? trial_.mixture : here_.mixture;
+  return is_safe && move_trial(1) ? std::optional(trial_.mixture) : std::nullopt;
 }
 
 bool Ascent::climb(size_t passes, double tolerance) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "likelihood/likelihood.h"
+#include "likelihood/overlap.h"
 #include "summary/census.h"
 
 namespace mmnl {
@@ -36,11 +37,10 @@ class Ascent {
 
   [[nodiscard]] const Mixture& mixture() const { return here_.mixture; }
   // The same one step on, if gains are falling so fast that the step needs no pass to check it.
-  [[nodiscard]] const Mixture& anticipated_mixture();
+  [[nodiscard]] std::optional<Mixture> anticipated_mixture();
   [[nodiscard]] double value() const { return here_.value; }
   [[nodiscard]] double log_likelihood() const { return here_.log_likelihood; }
-  // Those of a recent point, curvature included.
-  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  [[nodiscard]] Overlap overlap() const { return measure_overlap(mixture(), statistics_, objective_.prior); }
   // What the last few steps gained, on average.
   [[nodiscard]] double pace() const;
   // Whether kMaxUtility stopped a step, so that the top may lie beyond it.
@@ -77,7 +77,7 @@ class Ascent {
   Precision precision_ = Precision::single;
   Point here_;
   Point trial_;
-  Statistics statistics_;
+  Statistics statistics_;  // of a recent point, curvature included
   Buffer<double> inverse_curvature_;
   Buffer<double> direction_;
   std::optional<double> slope_;  // along direction_, once that is chosen

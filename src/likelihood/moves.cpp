@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/host.h"
-#include "likelihood/sample.h"
 
 namespace mmnl {
 namespace {
@@ -52,22 +51,6 @@ Mixture with_copy_of(const Mixture& mixture, size_t parent) {
 size_t likeliest_component(const Posteriors& posteriors, size_t person, size_t components) {
   const double* membership = &posteriors.memberships[person * components];
   return std::max_element(membership, membership + components) - membership;
-}
-
-// Where the utilities of each well-measured item start. A long tail of rare items adds more noise than it
-// tells.
-std::vector<size_t> cells_of_common_items(const Mixture& mixture, const Statistics& statistics) {
-  std::vector<double> exposures(mixture.items());
-  for (size_t item = 0; item < exposures.size(); ++item) {
-    const double* own = &statistics.curvature[item * mixture.components()];
-    exposures[item] = std::accumulate(own, own + mixture.components(), 0.0);
-  }
-  const double least = typical_exposure(exposures) / 4;
-  std::vector<size_t> cells;
-  for (size_t item = 0; item < exposures.size(); ++item) {
-    if (exposures[item] >= least) cells.push_back(item * mixture.components());
-  }
-  return cells;
 }
 
 }  // namespace
@@ -135,30 +118,6 @@ Mixture drop_component(const Mixture& mixture, size_t dropped) {
     if (k != dropped) kept.push_back(k);
   }
   return mixture.select(kept);
-}
-
-bool has_spare_component(const Mixture& mixture, const Statistics& statistics, double prior) {
-  const size_t components = mixture.components();
-  const std::vector<size_t> cells = cells_of_common_items(mixture, statistics);
-  for (size_t a = 0; a < components; ++a) {
-    for (size_t b = 0; b < a; ++b) {
-      poll();
-      double distance = 0;    // squared, in standard errors
-      double dimensions = 0;  // the utilities that the data, more than the prior, decides
-      for (const size_t cell : cells) {
-        const double curvature_a = statistics.curvature[cell + a];
-        const double curvature_b = statistics.curvature[cell + b];
-        const double precision = curvature_a * curvature_b / (curvature_a + curvature_b + prior);
-        const double gap = mixture.utilities[cell + a] - mixture.utilities[cell + b];
-        distance += precision * gap * gap;
-        dimensions += precision / (precision + prior);
-      }
-      // Splitting one group of m people in n dimensions finds a distance of about sqrt(m n) + n in the noise.
-      const double members = statistics.members[a] + statistics.members[b];
-      if (distance <= 3 * (std::sqrt(members * dimensions) + dimensions)) return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace mmnl

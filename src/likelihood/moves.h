@@ -22,8 +22,4 @@ std::vector<size_t> by_usefulness(const Panel& panel, const Mixture& mixture, co
 // The others share out its share.
 Mixture drop_component(const Mixture& mixture, size_t dropped);
 
-// Whether two components differ by no more than chance would make them, or one is all but empty. Either the
-// data holds fewer components, or this optimum has missed one.
-bool has_spare_component(const Mixture& mixture, const Statistics& statistics, double prior);
-
 }  // namespace mmnl

@@ -153,7 +153,7 @@ class Race {
     return {{ascent.mixture(), std::move(start.name)},
             ascent.value(),
             is_independent,
-            has_spare_component(ascent.mixture(), ascent.statistics(), options_.prior)};
+            ascent.overlap().has_spare_component};
   }
 
   const Panel& panel_;

@@ -59,12 +59,11 @@ class RowTerms {
 
   // `weights` holds exp(utility) for each item, then their sum.
   Chance add_rows(std::span<const Word> words, Weights weights) {
-    constexpr Word kPair = Row::make_header(Form::ranking, 2);
     weights_ = weights;
     Chance chance;
     const Word* end = words.data() + words.size();
     for (const Word* place = words.data(); place != end;) {
-      if (*place == kPair) {
+      if (*place == Row::kPairHeader) {
         const Word* stop = place + std::min<size_t>(end - place, 3 * safe_factors(2));
         make_room(stop - place);
         place = add_pairs(place, stop, chance.product);

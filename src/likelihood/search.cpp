@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/host.h"
-#include "likelihood/moves.h"
+#include "likelihood/panel_likelihood.h"
 #include "likelihood/race.h"
 #include "likelihood/sample.h"
 
@@ -26,17 +26,29 @@ bool climb_in_view(Ascent& ascent, size_t passes, double tolerance) {
   return false;
 }
 
-// A gain of 1/2 for each utility would move each by a standard error. Stop far below that, and sooner only
-// where the objective's seventh digit is settled too.
+// A gain of 1/2 for each utility would move each by a standard error. Stop far below that, and once the
+// objective's eighth digit is settled, unless the data is so sparse that its optima differ by more.
 double tolerance_for(size_t utilities, double objective, double tightest) {
   const double one_each = static_cast<double>(utilities) / std::abs(objective);
-  return std::clamp(std::clamp(5e-8, 5e-5 * one_each, 1e-3 * one_each), tightest, kRoughTolerance);
+  const double tolerance = std::min(1e-3 * one_each, std::max(3e-8, 2e-3 * one_each * one_each));
+  return std::clamp(tolerance, tightest, kRoughTolerance);
 }
 
-Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort effort) {
-  const double tightest = effort == Effort::quick ? 1e-6 : 1e-9;
-  bool converged = climb_in_view(ascent, kMostPasses,
-                                 tolerance_for(ascent.mixture().utilities.size(), ascent.value(), tightest));
+double final_tolerance(const Ascent& ascent, Effort effort) {
+  return tolerance_for(ascent.mixture().utilities.size(), ascent.value(),
+                       effort == Effort::quick ? 1e-6 : 1e-9);
+}
+
+// A start from a sample may lie far along a flat direction, where steps gain only a small part of what is
+// left. But if a component is to spare, what is left there is noise.
+double tolerance_from_afar(const Ascent& ascent, Effort effort) {
+  const Overlap overlap = ascent.overlap();
+  const bool matters = effort == Effort::thorough && !overlap.has_spare_component;
+  return final_tolerance(ascent, effort) * (matters ? std::max(overlap.firmness, 0.01) : 1);
+}
+
+Estimate finish_climb(Ascent& ascent, double tolerance, size_t entries, std::string start, Effort effort) {
+  bool converged = climb_in_view(ascent, kMostPasses, tolerance);
   // Where passes are cheap, go on to the last digits.
   const size_t spare_passes = 10'000'000 / (entries + 10 * ascent.mixture().utilities.size());
   if (effort == Effort::thorough && spare_passes >= 10) {
@@ -46,7 +58,9 @@ Estimate finish_climb(Ascent& ascent, size_t entries, std::string start, Effort 
                                is_single ? 1e-26 : 1e-13);
   }
   converged &= !ascent.has_met_limit();
-  return {ascent.anticipated_mixture(), ascent.log_likelihood(), converged, ascent.steps(), std::move(start)};
+  if (std::optional<Mixture> ahead = ascent.anticipated_mixture())
+    return {std::move(*ahead), std::nullopt, converged, ascent.steps(), std::move(start)};
+  return {ascent.mixture(), ascent.log_likelihood(), converged, ascent.steps(), std::move(start)};
 }
 
 // A fresh sample of the same people would let the previous optimum gain about 1 for each utility. Much more
@@ -57,12 +71,13 @@ std::optional<Estimate> refit_if_unmoved(Likelihood& data, const Objective& obje
   if (previous.mixture.components() != options.components) return std::nullopt;
   Ascent ascent(data, objective, previous.mixture);
   const double ceiling = ascent.value() + 0.5 * static_cast<double>(previous.mixture.utilities.size());
-  while (ascent.value() <= ceiling && ascent.passes() < kMostPasses && !climb_in_view(ascent, 1, 1e-7)) {
+  const double tolerance = final_tolerance(ascent, options.effort);
+  while (ascent.value() <= ceiling && ascent.passes() < kMostPasses && !climb_in_view(ascent, 1, tolerance)) {
   }
-  if (ascent.value() > ceiling || has_spare_component(ascent.mixture(), ascent.statistics(), options.prior)) {
+  if (ascent.value() > ceiling || ascent.overlap().has_spare_component) {
     return std::nullopt;
   }
-  return finish_climb(ascent, evidence.census.entries, previous.name, options.effort);
+  return finish_climb(ascent, tolerance, evidence.census.entries, previous.name, options.effort);
 }
 
 // One component has one optimum, so any start will do.
@@ -101,13 +116,9 @@ StartFinder start_finder(const Evidence& evidence) {
   };
 }
 
-Start find_best_start(const Evidence& evidence, const SearchOptions& options) {
-  return start_finder(evidence)(options, 1).start;
-}
-
 Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start, Effort effort) {
   Ascent ascent(data, objective, std::move(start.mixture));
-  return finish_climb(ascent, entries, std::move(start.name), effort);
+  return finish_climb(ascent, tolerance_from_afar(ascent, effort), entries, std::move(start.name), effort);
 }
 
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options) {
@@ -131,12 +142,13 @@ Estimate maximise_likelihood(Likelihood& data, const Evidence& evidence, const S
     if (can_grow && scale < 25 && options.effort == Effort::thorough) {
       // A component to spare may mean that the sample was too small to show a rare one.
       climb_in_view(ascent, kMostPasses, kRoughTolerance);
-      if (has_spare_component(ascent.mixture(), ascent.statistics(), options.prior)) {
+      if (ascent.overlap().has_spare_component) {
         next.starts = {{ascent.mixture(), std::move(winner.name)}};
         continue;
       }
     }
-    return finish_climb(ascent, entries, std::move(winner.name), options.effort);
+    return finish_climb(ascent, tolerance_from_afar(ascent, options.effort), entries, std::move(winner.name),
+                        options.effort);
   }
 }
 

@@ -45,21 +45,17 @@ struct SearchOptions {
 
 struct Estimate {
   Mixture mixture;
-  double log_likelihood = 0;  // to about 7 digits
+  std::optional<double> log_likelihood;  // if a pass has reached this mixture; to about 7 digits
   bool converged = false;
   size_t iterations = 0;
   std::string start;
 };
 
-// Races several starts, on a sample if the panel is large, and tries to better the winner by moving
-// components.
-Start find_best_start(const Evidence& evidence, const SearchOptions& options);
-
 // Climbs from one start to its optimum. `entries` is the cost of a pass, as in Census.
 Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start,
                 SearchOptions::Effort effort = SearchOptions::Effort::thorough);
 
-// Both in turn.
+// Races several starts, on a sample if the panel is large, and climbs from the winner to its optimum.
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options);
 
 // The best start on a sample of `scale` times the usual size.

@@ -61,9 +61,9 @@ struct Choice {
 };
 
 std::string why_no_more(const Evidence& evidence) {
-  if (evidence.census.only_single_pairs) {
-    return "Every respondent gave one pair once, and components show only in several answers from one "
-           "person.";
+  if (const char* answer = lone_answer(evidence.census)) {
+    return concat("Every respondent gave ", answer,
+                  ", and components show only in several answers from one person.");
   }
   return concat("The summary has only ", counted(most_components(evidence), "distinct respondent"), ".");
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/host.h"
+#include "model/numbering.h"
 
 namespace mmnl {
 namespace {
@@ -123,6 +124,17 @@ void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
                        {},
                        "A larger prior or fewer components makes the optimum easier to reach."});
   }
+}
+
+void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
+                       std::vector<Remark>& remarks) {
+  if (!previous || previous->mixture.components() <= model.mixture.components()) return;
+  std::string moves;
+  for (const auto& [before, now] : moved_numbers(model.mixture, mixture_over(*previous, model.items)))
+    append(moves, "; ", concat("component ", before + 1, " of previous is now component ", now + 1));
+  if (moves.empty()) return;
+  remarks.push_back({Level::notice, moves, "There are fewer components, and numbers leave no gap.",
+                     "Update whatever refers to these components by number."});
 }
 
 }  // namespace mmnl

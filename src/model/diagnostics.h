@@ -24,4 +24,8 @@ void remark_on_components(const Model& model, std::vector<Remark>& remarks);
 // Such as "2 with a NULL argument, 1 with zero times".
 std::string skip_reasons(const Tally& tally);
 
+// Components that could not keep the numbers they had in `previous`.
+void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
+                       std::vector<Remark>& remarks);
+
 }  // namespace mmnl

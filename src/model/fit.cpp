@@ -19,8 +19,8 @@ namespace {
 Estimate estimate_mixture(const FitRows& rows, size_t components, const FitOptions& options) {
   require_answerable(rows.evidence, components, options.prior);
   if (options.method == Method::spectral) {
-    return {spectral_fit(rows.at_hand.panel, components, options.prior, options.seed), 0, true, 0,
-            "spectral"};
+    return {
+        spectral_fit(rows.at_hand.panel, components, options.prior, options.seed), {}, true, 0, "spectral"};
   }
   SearchOptions search{components, options.prior, options.seed};
   // Only a likelihood fit has been through the race itself.
@@ -40,15 +40,18 @@ Model complete_model(const Summary& summary, const Evidence& evidence, double pe
               {}};
   if (options.previous)
     model.mixture = keep_numbers(model.mixture, mixture_over(*options.previous, summary.items));
-  Statistics statistics;
   // Over millions of entries the floats' errors cancel to 8 digits or more, and doubles would cost two
   // passes.
-  const bool is_large = evidence.census.entries >= 4'000'000 && evidence.panel.persons() >= 100'000;
-  data.evaluate(model.mixture, Order::value, is_large ? Precision::single : Precision::full, statistics);
+  const bool is_large = evidence.census.entries >= 4'000'000 && evidence.census.persons >= 100'000;
+  if (!is_large || !estimate.log_likelihood) {
+    Statistics statistics;
+    data.evaluate(model.mixture, Order::value, is_large ? Precision::single : Precision::full, statistics);
+    estimate.log_likelihood = statistics.log_likelihood;
+  }
   model.report = FitReport{.respondents = people,
                            .rows_used = summary.tally.used,
                            .rows_skipped = summary.tally.skipped(),
-                           .log_likelihood = statistics.log_likelihood,
+                           .log_likelihood = estimate.log_likelihood,
                            .prior = options.prior,
                            .converged = estimate.converged,
                            .iterations = estimate.iterations,
@@ -126,6 +129,7 @@ Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   fit.model =
       complete_model(rows.at_hand, rows.evidence, rows.people, rows.likelihood, std::move(estimate), options);
   remark_on_components(fit.model, fit.remarks);
+  remark_on_numbers(fit.model, options.previous, fit.remarks);
   return fit;
 }
 

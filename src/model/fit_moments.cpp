@@ -33,7 +33,7 @@ Fit fit_model(const MomentSummary& moments, const FitOptions& options) {
 
   const size_t components =
       options.components > 0 ? options.components : clear_components(sums, options.seed);
-  Estimate estimate{spectral_fit(sums, components, options.prior, options.seed), 0, true, 0, "spectral"};
+  Estimate estimate{spectral_fit(sums, components, options.prior, options.seed), {}, true, 0, "spectral"};
   Fit fit{make_model(outcomes, evidence, std::move(estimate), options), {}};
   fit.model.report->respondents = respondents;
   fit.model.report->log_likelihood.reset();
@@ -47,6 +47,7 @@ Fit fit_model(const MomentSummary& moments, const FitOptions& options) {
   remark_on_rows(moments.tally, fit.remarks);
   remark_on_items(moments.items, evidence.islands, find_one_sided_items(outcomes.panel), fit.remarks);
   remark_on_components(fit.model, fit.remarks);
+  remark_on_numbers(fit.model, options.previous, fit.remarks);
   return fit;
 }
 

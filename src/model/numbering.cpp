@@ -99,4 +99,13 @@ Mixture keep_numbers(const Mixture& found, const Mixture& previous) {
   return found.select(order);
 }
 
+std::vector<std::pair<size_t, size_t>> moved_numbers(const Mixture& numbered, const Mixture& previous) {
+  const std::vector<size_t> present = cheapest_assignment(component_gaps(numbered, previous));
+  std::vector<std::pair<size_t, size_t>> moves;
+  for (size_t number = numbered.components(); number < previous.components(); ++number) {
+    if (present[number] < numbered.components()) moves.emplace_back(number, present[number]);
+  }
+  return moves;
+}
+
 }  // namespace mmnl

@@ -44,8 +44,13 @@ void require_usable_rows(const Summary& summary) {
   }
 }
 
+const char* lone_answer(const Census& census) {
+  if (census.only_single_pairs) return "one pair once";
+  return census.only_single_picks ? "one pick from the same items" : nullptr;
+}
+
 size_t most_components(const Evidence& evidence) {
-  return evidence.census.only_single_pairs ? 1 : distinct_respondents(evidence.panel);
+  return lone_answer(evidence.census) != nullptr ? 1 : distinct_respondents(evidence.panel);
 }
 
 void require_answerable(const Evidence& evidence, size_t components, double prior) {
@@ -54,12 +59,12 @@ void require_answerable(const Evidence& evidence, size_t components, double prio
                 concat("times add up to only ", evidence.census.rows, ", so the prior would decide the fit"),
                 "times counts rows. If it holds proportions, multiply it by the number of people.");
   }
-  if (components > 1 && evidence.census.only_single_pairs) {
+  if (const char* answer = lone_answer(evidence.census); components > 1 && answer != nullptr) {
     throw Error(
         Fault::unanswerable,
-        concat("cannot tell ", components, " components apart when every respondent gave one pair once"),
-        "Components show only in several answers from one person. Pass the respondent's id in place of "
-        "NULL, or use components => 1.");
+        concat("cannot tell ", components, " components apart when every respondent gave ", answer),
+        "Components show only in several answers from one person. Give all of a person's rows the same "
+        "respondent id, or use components => 1.");
   }
   if (components > most_components(evidence)) {
     throw Error(Fault::unanswerable,

@@ -11,6 +11,9 @@ namespace mmnl {
 
 void require_usable_rows(const Summary& summary);
 
+// What every respondent gave, if that is too little to show components. Otherwise null.
+const char* lone_answer(const Census& census);
+
 // The most components that the rows could tell apart.
 size_t most_components(const Evidence& evidence);
 

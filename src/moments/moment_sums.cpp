@@ -155,9 +155,7 @@ Panel MomentSums::outcomes() const {
   Panel panel;
   panel.items = items_;
   const auto add_outcome = [&](Item winner, Item loser, Weight twice) {
-    if (twice > 0)
-      panel.add_person(std::array{Row::make_header(Form::ranking, 2), winner, loser},
-                       respondents_in(twice) / 2);
+    if (twice > 0) panel.add_person(std::array{Row::kPairHeader, winner, loser}, respondents_in(twice) / 2);
   };
   for (Item high = 0; high < items_; ++high) {
     for (Item low = 0; low < high; ++low) {

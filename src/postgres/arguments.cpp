@@ -59,7 +59,7 @@ ArrayEntries::ArrayEntries(Datum datum, const char* name) : stored_(datum) {  //
       shape += concat('[', ARR_DIMS(array)[dimension], ']');
     throw Error(Fault::array_shape,
                 concat(name, " must have one dimension, not ", ARR_NDIM(array), ": ", shape),
-                "Give each list a row of its own. For ties, use mmnl_rated_lists.");
+                "Pass a flat array. A ranking with ties belongs in mmnl_rated_lists.");
   }
   size_ = ARR_DIMS(array)[0];
   data_ = ARR_DATA_PTR(array);

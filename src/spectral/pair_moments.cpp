@@ -50,10 +50,9 @@ PairMoments::PairMoments(const MomentSums& sums, double one)
   third_shown_ *= 6 / (pairs * pairs * pairs);
 
   outcomes_.items = sums.items();
-  const Word header = Row::make_header(Form::ranking, 2);
   for (Item high = 0; high < sums.items(); ++high) {
     for (Item low = 0; low < high; ++low)
-      outcomes_.add_person(std::array{header, low, high, header, high, low}, 1);
+      outcomes_.add_person(std::array{Row::kPairHeader, low, high, Row::kPairHeader, high, low}, 1);
   }
 }
 

@@ -69,35 +69,54 @@ Islands number_islands(DisjointSets& sets, size_t items) {
   return islands;
 }
 
+// Adds a run of plain pairs, the commonest row, and returns where it stopped.
+const Word* count_pairs(const Word* place, const Word* end, double weight, double* appearances) {
+  constexpr ptrdiff_t kWordsBetweenPolls = 1 << 16;
+  end = place + std::min(end - place, kWordsBetweenPolls);
+  for (; place < end && *place == Row::kPairHeader; place += 3) {
+    appearances[place[1]] += weight;
+    appearances[place[2]] += weight;
+  }
+  return place;
+}
+
 Census count_persons(const Panel& panel, size_t first, size_t last) {
-  Census census;
-  census.appearances.resize(panel.items);
+  std::vector<double> appearances(panel.items);
+  Totals totals;
   double ballots = 0;
-  size_t rows = 0;
   Pacer pacer;
   for (size_t person = first; person < last; ++person) {
-    const size_t rows_before = rows;
-    for (const Row row : panel.rows_of(person)) {
-      ++rows;
-      pacer.advance(row.size());
-      const double times = row.times();
-      const double weight = panel.weights[person] * times;
-      census.rows += weight;
-      census.heaviest_row = std::max(census.heaviest_row, weight);
-      census.entries += row.size();
-      const bool is_ballot = row.form() == Form::ballot;
-      census.only_single_pairs &=
-          (is_ballot ? panel.items : row.size()) == 2 && times <= 1 && rows == rows_before + 1;
-      if (is_ballot) {
-        census.has_ballots = true;
+    const std::span<const Word> words = panel.words_of(person);
+    if (panel.weights[person] == 0 || words.empty()) continue;
+    ++totals.persons;
+    const Row lead(words.data());
+    const bool is_lone = lead.length() == words.size() && lead.times() <= 1;
+    const size_t offered = lead.form() == Form::ballot ? panel.items : lead.size();
+    totals.only_single_pairs &= is_lone && offered == 2;
+    totals.only_single_picks &=
+        is_lone && offered == panel.items && lead.form() <= Form::ballot && lead.picks() == 1;
+
+    for (const Word *place = words.data(), *end = place + words.size(); place != end;) {
+      const Row row(place);
+      const double weight = panel.weights[person] * row.times();
+      size_t rows = 1;
+      if (row.header() == Row::kPairHeader) {
+        place = count_pairs(place, end, weight, appearances.data());
+        rows = (place - row.words()) / 3;
+      } else if (place += row.length(); row.form() == Form::ballot) {
+        totals.has_ballots = true;
         ballots += weight;
       } else {
-        for (const Item item : row.items()) census.appearances[item] += weight;
+        for (const Item item : row.items()) appearances[item] += weight;
       }
+      pacer.advance(rows * row.size());
+      totals.rows += static_cast<double>(rows) * weight;
+      totals.heaviest_row = std::max(totals.heaviest_row, weight);
+      totals.entries += rows * row.size();
     }
   }
-  for (double& appearances : census.appearances) appearances += ballots;
-  return census;
+  for (double& own : appearances) own += ballots;
+  return {totals, std::move(appearances)};
 }
 
 }  // namespace
@@ -127,6 +146,17 @@ Islands join_islands(std::span<const uint32_t> first, std::span<const uint32_t> 
   return number_islands(sets, first.size());
 }
 
+Totals& Totals::operator+=(const Totals& other) {
+  rows += other.rows;
+  heaviest_row = std::max(heaviest_row, other.heaviest_row);
+  persons += other.persons;
+  entries += other.entries;
+  has_ballots |= other.has_ballots;
+  only_single_pairs &= other.only_single_pairs;
+  only_single_picks &= other.only_single_picks;
+  return *this;
+}
+
 Census take_census(const Panel& panel) {
   std::vector<Census> parts(panel.words.size() > 200'000 ? 4 : 1);
   parallel_for(parts.size(), [&](size_t part) {
@@ -136,11 +166,7 @@ Census take_census(const Panel& panel) {
   Census total = std::move(parts[0]);
   for (const Census& part : std::span(parts).subspan(1)) {
     for (size_t item = 0; item < panel.items; ++item) total.appearances[item] += part.appearances[item];
-    total.rows += part.rows;
-    total.heaviest_row = std::max(total.heaviest_row, part.heaviest_row);
-    total.entries += part.entries;
-    total.has_ballots |= part.has_ballots;
-    total.only_single_pairs &= part.only_single_pairs;
+    total += part;
   }
   return total;
 }

@@ -17,14 +17,23 @@ Islands find_islands(const Panel& panel);
 // The islands of two panels over the same items taken together, from each one's `of_item`.
 Islands join_islands(std::span<const uint32_t> first, std::span<const uint32_t> second);
 
-// How much evidence a panel holds. Rows count by their times and their person's weight.
-struct Census {
-  std::vector<double> appearances;  // rows that compare each item; a ballot compares them all
+// The counts of a census that are not by item. Rows count by their times and their person's weight.
+struct Totals {
   double rows = 0;
   double heaviest_row = 0;
+  size_t persons = 0;  // with any weight; an anonymous pattern is one
   size_t entries = 0;  // items listed in rows, each row once: the cost of a pass
   bool has_ballots = false;
-  bool only_single_pairs = true;  // no person gave more than one pair, once
+  // Each person gave one row, once: a pair, or a pick from all the items.
+  bool only_single_pairs = true;
+  bool only_single_picks = true;
+
+  Totals& operator+=(const Totals& other);
+};
+
+// How much evidence a panel holds.
+struct Census : Totals {
+  std::vector<double> appearances;  // rows that compare each item; a ballot compares them all
 };
 
 Census take_census(const Panel& panel);

@@ -34,6 +34,8 @@ class Row {
     return static_cast<Word>(size << kSizeShift) | static_cast<Word>(form);
   }
 
+  static constexpr Word kPairHeader = 2 << kSizeShift | static_cast<Word>(Form::ranking);
+
   explicit Row(const Word* words) : words_(words) {}
 
   [[nodiscard]] const Word* words() const { return words_; }

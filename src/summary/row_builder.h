@@ -35,7 +35,7 @@ class RowBuilder {
       skipped_ = &Tally::skipped_self_pair;
       return;
     }
-    words_[0] = Row::make_header(Form::ranking, 2);
+    words_[0] = Row::kPairHeader;
     words_[1] = winner;
     words_[2] = loser;
   }

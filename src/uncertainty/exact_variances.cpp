@@ -23,18 +23,17 @@ bool factorise(Square& matrix) {
     poll();
     const Index width = std::min(kColumnsAtOnce, matrix.rows() - done);
     const Index height = matrix.rows() - done;
-    MatrixXd columns = matrix.block(done, done, height, width);
+    const Eigen::ArrayXd diagonal = matrix.diagonal().segment(done, width);
+    auto columns = matrix.block(done, done, height, width);
     columns.noalias() -= matrix.block(done, 0, height, done) * matrix.block(done, 0, width, done).transpose();
-    for (Index column = 0; column < width; ++column) {
-      const double pivot = columns(column, column);
-      // A pivot that is all rounding error counts as none.
-      if (!(pivot > 1e-13 * matrix(done + column, done + column))) return false;
-      columns.col(column) /= std::sqrt(pivot);
-      for (Index later = column + 1; later < width; ++later) {
-        columns.col(later) -= columns(later, column) * columns.col(column);
-      }
+    const Eigen::LLT<MatrixXd> corner(columns.topRows(width));
+    // A pivot that is all rounding error counts as none.
+    if (corner.info() != Eigen::Success ||
+        !(corner.matrixLLT().diagonal().array().square() > 1e-13 * diagonal).all()) {
+      return false;
     }
-    matrix.block(done, done, height, width) = columns;
+    columns.topRows(width) = corner.matrixLLT();
+    corner.matrixU().solveInPlace<Eigen::OnTheRight>(columns.bottomRows(height - width));
   }
   return true;
 }

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/host.h"
 #include "base/random.h"
+#include "likelihood/overlap.h"
 #include "likelihood/panel_likelihood.h"
 #include "uncertainty/diagonals.h"
 #include "uncertainty/lanczos.h"
@@ -43,6 +44,17 @@ class ScaledCurvature {
   [[nodiscard]] double design_effect(size_t cell) const { return design_effects_[cell]; }
   // What centring leaves of a parameter.
   [[nodiscard]] double kept(size_t cell) const { return 1 - 1 / group_sizes_[groups_[cell]]; }
+
+  // Whether the mixture lies within a tenth of a standard error of a top, with no component to spare.
+  bool is_settled() {
+    const std::vector<double>& utilities = mixture_.utilities;
+    double squares = 0;
+    for (size_t cell = 0; cell < utilities.size(); ++cell)
+      squares += std::pow(scales_[cell] * (gradient_[cell] - prior_ * utilities[cell]), 2);
+    if (squares > 0.01 * static_cast<double>(utilities.size())) return false;
+    data_.evaluate(mixture_, Order::curvature, Precision::single, statistics_);
+    return !measure_overlap(mixture_, statistics_, prior_).has_spare_component;
+  }
 
   Lanczos powers_on(std::vector<double> vector) {
     leave_out_shifts(vector);
@@ -217,6 +229,8 @@ Variances sampled_variances(const Evidence& evidence, const Mixture& mixture, do
   // Where passes are cheap, more draws cost nothing.
   const size_t pass = evidence.census.entries * (2 + mixture.components()) + 20 * utilities;
   sample_utilities(curvature, std::clamp<size_t>(20'000'000 / pass, 4, 100), variances);
+  // Among rare items a few people can always change sides, which says nothing against the fit as a whole.
+  variances.at_saddle = variances.at_saddle && !curvature.is_settled();
   if (mixture.components() > 1) solve_shares(curvature, mixture.shares, variances);
   return variances;
 }

@@ -13,7 +13,7 @@ namespace mmnl {
 struct Variances {
   std::vector<double> utilities;  // laid out as in Mixture
   std::vector<double> shares;
-  bool at_saddle = false;  // some change of the mixture bends the posterior upwards
+  bool at_saddle = false;  // some change of the components bends the posterior upwards
 };
 
 // From the dense matrices. Nothing if A is not positive definite.

@@ -142,6 +142,7 @@ TEST(Chunks, AddUpToTheWholeInEveryForm) {
     EXPECT_EQ(census.census().appearances, evidence.census.appearances);
     EXPECT_EQ(census.census().rows, evidence.census.rows);
     EXPECT_EQ(census.census().only_single_pairs, evidence.census.only_single_pairs);
+    EXPECT_EQ(census.census().only_single_picks, evidence.census.only_single_picks);
     EXPECT_EQ(census.islands().of_item, evidence.islands.of_item);
     EXPECT_EQ(census.one_sided_items().unbeaten, find_one_sided_items(whole.panel).unbeaten);
     EXPECT_EQ(census.one_sided_items().winless, find_one_sided_items(whole.panel).winless);

@@ -10,6 +10,7 @@
 #include "support/real_data.h"
 #include "support/reference_optimiser.h"
 #include "support/simulation.h"
+#include "support/spectral_settings.h"
 
 namespace mmnl::test {
 namespace {
@@ -47,6 +48,13 @@ TEST(Search, FindsAComponentTooSmallForTheFirstSample) {
   Mixture truth = random_mixture(12, 3, random);
   truth.shares = {0.6, 0.397, 0.003};
   EXPECT_LT(shortfall(truth, simulate_panel(truth, {20'000, 15, 2}, random), {3, kSearchPrior}), 0.01);
+}
+
+// With components this alike, steps gain a hundredth of what is left along the shares.
+TEST(Search, FollowsAFlatRidgeToTheTop) {
+  Random random = random_stream(8, 0);
+  const Mixture truth = paper_mixture(30, random);
+  EXPECT_LT(shortfall(truth, simulate_panel(truth, {100'000, 30, 2}, random), {2, kSearchPrior}), 0.1);
 }
 
 TEST(Search, SeparatesExactlyOppositeComponents) {
@@ -124,6 +132,8 @@ TEST(Numbering, SurvivesComponentsComingAndGoing) {
   EXPECT_EQ(renumbered({4, 2, 3, 0, 1}, {0, 1, 2}), today.select({0, 1, 2, 4, 3}).utilities);
   EXPECT_EQ(renumbered({3, 2, 0}, {0, 1, 2, 3}), today.select({0, 3, 2}).utilities);
   EXPECT_EQ(renumbered({2, 4, 0}, {0, 1, 2}), today.select({0, 4, 2}).utilities);
+  EXPECT_EQ(moved_numbers(today.select({0, 4, 2}), all), (std::vector{std::pair<size_t, size_t>(4, 1)}));
+  EXPECT_TRUE(moved_numbers(today.select({0, 1, 2}), all).empty());
 }
 
 }  // namespace

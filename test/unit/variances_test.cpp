@@ -205,6 +205,16 @@ TEST(Variances, SampledOnesFollowAChainAndItsIslands) {
   EXPECT_LT(error_gap(sampled_variances(evidence, even, 1e-12).utilities, exact.utilities), 0.1);
 }
 
+TEST(Variances, AFitOverALongTailIsNoSaddle) {
+  Random random(5);
+  Design design{5000, 10, 8, Form::choice};
+  for (int item = 1; item <= 2000; ++item) design.exposure.push_back(1.0 / item);
+  const Panel panel = simulate_panel(random_mixture(2000, 3, random), design, random);
+  const Evidence evidence(panel);
+  const SearchOptions options{3, 0.2, 0, {}, SearchOptions::Effort::quick};
+  EXPECT_FALSE(sampled_variances(evidence, maximise_likelihood(evidence, options).mixture, 0.2).at_saddle);
+}
+
 TEST(Variances, TwinComponentsOnMixedDataAreASaddle) {
   Random random(4);
   const Panel panel = simulate_panel(random_mixture(8, 2, random), {300, 10, 2}, random);

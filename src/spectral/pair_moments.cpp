@@ -131,15 +131,18 @@ double PairMoments::ranking_dependence() const {
   return 1 + extra / sum_of(coupled_) * std::max(1 - 6 / static_cast<double>(items()), 0.0);
 }
 
-// As for ItemMoments: 2 |E u| and two standard errors of u' E u.
+// As for ItemMoments: 2 |E u|, the size of one respondent's term, and two standard errors of u' E u.
 double PairMoments::noise(const Spectrum& spectrum) const {
   const size_t last = spectrum.values.size() - 1;
-  std::vector<double> variances(dimension(), 1);  // of an answer within a component
+  // The other directions take up an answer's mean only as far as everybody gives that answer. Where few do,
+  // the mean too falls on scattered entries.
+  std::vector<double> variances(dimension());
   for (size_t k = 0; k < dimension(); ++k) {
-    for (size_t a = 0; a < last; ++a) {
-      variances[k] -= spectrum.values[a] * std::pow(spectrum.vectors[k][a] * unscales_[k], 2);
-    }
-    variances[k] = std::clamp(variances[k], 0.1, 1.0);
+    double mean_square = 0;
+    for (size_t a = 0; a < last; ++a)
+      mean_square += spectrum.values[a] * std::pow(spectrum.vectors[k][a] * unscales_[k], 2);
+    const double answered = static_cast<double>(sums_.cells(1)[k].shown) / static_cast<double>(sums_.total());
+    variances[k] = std::clamp(1 - answered * mean_square, 0.1, 1.0);
   }
   double image_variance = 0;
   double value_variance = 0;
@@ -150,9 +153,12 @@ double PairMoments::noise(const Spectrum& spectrum) const {
     image_variance += variance * left;
     value_variance += 2 * variance * left * right;
   });
+  // The answers beside a couple, on average: triples over couples.
+  const auto pairs = static_cast<double>(dimension());
+  const double beside = pairs * third_shown_ / second_shown_;
+  const double term = (beside + 2) * sum_of(variances) / pairs * one_ / second_shown_;
   constexpr double kMargin = 1.2;  // the variances are only estimates, and uneven
-  return kMargin * 2 * std::sqrt(ranking_dependence()) *
-         (std::sqrt(image_variance) + std::sqrt(value_variance));
+  return kMargin * (2 * std::sqrt(ranking_dependence()) * (std::sqrt(image_variance) + std::sqrt(value_variance)) + term);
 }
 
 Comparisons PairMoments::comparisons(const Components& components) const {

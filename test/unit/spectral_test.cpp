@@ -159,6 +159,16 @@ TEST(SpectralFit, CountsTheClearComponents) {
   }
 }
 
+TEST(SpectralFit, FindsOneComponentInFewPairsFromOnePopulation) {
+  Random random(1);
+  for (const double spread : {0.3, 1.0, 2.5}) {
+    for (const Design& design : {Design{30, 25, 2}, {100, 60, 2}, {200, 10, 2}, {500, 4, 2}, {5000, 10, 2}}) {
+      const Panel panel = simulate_panel(random_mixture(15, 1, random, spread), design, random);
+      EXPECT_EQ(clear_components(sums_of(panel), 0), 1) << spread << ", " << design.respondents;
+    }
+  }
+}
+
 TEST(SpectralFit, OrdersChainsAndIslandsFinitely) {
   for (const double people : {1e-3, 1.0, 1e30}) {
     for (const double prior : {0.0, 1e-4, 0.5}) {

@@ -43,6 +43,7 @@ void TableCensus::add(ByteReader& reply) {
                       .heaviest_row = amount(reply.get<double>()),
                       .persons = reply.get<uint64_t>(),
                       .entries = reply.get<uint64_t>(),
+                      .cost = reply.get<uint64_t>(),
                       .has_ballots = reply.get<uint8_t>() != 0,
                       .only_single_pairs = reply.get<uint8_t>() != 0,
                       .only_single_picks = reply.get<uint8_t>() != 0};
@@ -91,8 +92,7 @@ Reply reply_with_census(const Chunk& chunk) {
     out.put(people);
     out.put(census.rows);
     out.put(census.heaviest_row);
-    out.put<uint64_t>(census.persons);
-    out.put<uint64_t>(census.entries);
+    for (const uint64_t count : {census.persons, census.entries, census.cost}) out.put(count);
     for (const bool flag : {census.has_ballots, census.only_single_pairs, census.only_single_picks})
       out.put<uint8_t>(flag ? 1 : 0);
     out.put_array(census.appearances);

@@ -54,6 +54,8 @@ PanelLikelihood::PanelLikelihood(const Panel& panel)
 
 PanelLikelihood::~PanelLikelihood() = default;
 
+size_t PanelLikelihood::parts() const { return memory_->parts.size(); }
+
 void PanelLikelihood::run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
                           Posteriors* posteriors) {
   const UtilityRange range = range_of(mixture);

@@ -25,6 +25,9 @@ class PanelLikelihood final : public Likelihood {
   void evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) override;
   Posteriors posteriors(const Mixture& mixture, Precision precision);
 
+  // How many threads a pass can keep busy.
+  [[nodiscard]] size_t parts() const;
+
  private:
   void run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
            Posteriors* posteriors);

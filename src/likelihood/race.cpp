@@ -31,7 +31,7 @@ class Race {
         objective_{options.prior, evidence.islands, evidence.census.rows},
         tolerance_(tolerance),
         is_whole_(is_whole),
-        pass_cost_((evidence.census.entries + 10 * panel_.items) * ((options.components + 7) / 8)),
+        pass_cost_((evidence.census.cost + 10 * panel_.items) * ((options.components + 7) / 8)),
         data_(panel_) {}
 
   Start run() {
@@ -39,7 +39,8 @@ class Race {
     pooled.climb(2, tolerance_);
     pooled_ = pooled.mixture();
     // Long passes keep the threads busy by themselves.
-    const size_t width = pass_cost_ > 500'000 ? 1 : is_quick() || pass_cost_ > 100'000 ? 2 : 4;
+    const bool is_long = pass_cost_ > 500'000 && data_.parts() > 1;
+    const size_t width = is_long ? 1 : is_quick() || pass_cost_ > 100'000 ? 2 : 4;
     while (!is_decided()) {
       report_progress(concat("racing start ", tries_ + 1));
       std::vector<Finisher> round(width);

@@ -6,6 +6,7 @@
 #include "base/host.h"
 #include "base/random.h"
 #include "base/sort.h"
+#include "summary/neutral_order.h"
 #include "summary/row_order.h"
 
 namespace mmnl {
@@ -51,20 +52,29 @@ double typical_exposure(std::vector<double> exposures) {
                        [&](double own) { return (passed += own) >= mark; });
 }
 
-Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t seed) : whole_(whole) {
+Sample::Sample(const Evidence& whole, const SearchOptions& options, double scale) : whole_(whole) {
   const Census& census = whole.census;
+  const size_t components = options.components;
   const auto entries = static_cast<double>(census.entries);
-  if (entries < 2 * kFewestEntries) return;
+  if (entries < 2 * kFewestEntries) {
+    // Quick searches are of folds, which were dealt in that order.
+    if (options.effort == SearchOptions::Effort::quick) return;
+    NeutralPanel neutral = in_neutral_order(whole.panel);
+    numbers_ = std::move(neutral.numbers);
+    part_.emplace(panel_ = std::move(neutral.panel));
+    return;
+  }
   double total = 0;
   for (const double appearances : census.appearances) total += appearances;
   const double entries_per_appearance = entries / total;
   const double wanted = kEntriesPerUtility * static_cast<double>(components);
   const double fraction =
       scale * std::max({wanted / (entries_per_appearance * typical_exposure(census.appearances)),
-                        kFewestEntries / entries,
+                        kFewestEntries / static_cast<double>(census.cost),
                         kFewestPersonsPerComponent * static_cast<double>(components) /
                             static_cast<double>(whole.panel.persons())});
   if (fraction > 0.5) return;
+  is_whole_ = false;
 
   // Ballots need every item kept apart.
   const double rare = census.has_ballots ? 0 : wanted / 10 / (fraction * entries_per_appearance);
@@ -73,14 +83,14 @@ Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t 
   numbers_.reserve(whole.panel.items);
   Item next = 0;
   for (const double appearances : census.appearances) numbers_.push_back(appearances >= rare ? next++ : kept);
-  Random random = random_stream(seed, 0);
+  Random random = random_stream(options.seed, 0);
   panel_ = draw_persons(whole.panel, fraction, numbers_, random);
   panel_.items = std::min<size_t>(whole.panel.items, kept + 1);
   part_.emplace(panel_);
 }
 
 Mixture Sample::narrow(const Mixture& mixture) const {
-  if (is_whole()) return mixture;
+  if (!part_) return mixture;
   Mixture result(panel_.items, mixture.components());
   result.shares = mixture.shares;
   std::vector<double> merged(panel_.items);
@@ -94,7 +104,7 @@ Mixture Sample::narrow(const Mixture& mixture) const {
 }
 
 Mixture Sample::widen(const Mixture& mixture) const {
-  if (is_whole()) return mixture;
+  if (!part_) return mixture;
   Mixture result(numbers_.size(), mixture.components());
   result.shares = mixture.shares;
   for (size_t item = 0; item < numbers_.size(); ++item) {

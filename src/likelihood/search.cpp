@@ -47,10 +47,10 @@ double tolerance_from_afar(const Ascent& ascent, Effort effort) {
   return final_tolerance(ascent, effort) * (matters ? std::max(overlap.firmness, 0.01) : 1);
 }
 
-Estimate finish_climb(Ascent& ascent, double tolerance, size_t entries, std::string start, Effort effort) {
+Estimate finish_climb(Ascent& ascent, double tolerance, size_t cost, std::string start, Effort effort) {
   bool converged = climb_in_view(ascent, kMostPasses, tolerance);
   // Where passes are cheap, go on to the last digits.
-  const size_t spare_passes = 10'000'000 / (entries + 10 * ascent.mixture().utilities.size());
+  const size_t spare_passes = 10'000'000 / (cost + 10 * ascent.mixture().utilities.size());
   if (effort == Effort::thorough && spare_passes >= 10) {
     ascent.use_full_precision();
     const bool is_single = ascent.mixture().components() == 1;
@@ -77,7 +77,7 @@ std::optional<Estimate> refit_if_unmoved(Likelihood& data, const Objective& obje
   if (ascent.value() > ceiling || ascent.overlap().has_spare_component) {
     return std::nullopt;
   }
-  return finish_climb(ascent, tolerance, evidence.census.entries, previous.name, options.effort);
+  return finish_climb(ascent, tolerance, evidence.census.cost, previous.name, options.effort);
 }
 
 // One component has one optimum, so any start will do.
@@ -111,14 +111,14 @@ Mixture settle_rare_items(Likelihood& data, const Objective& objective, Mixture 
 StartFinder start_finder(const Evidence& evidence) {
   return [&evidence](const SearchOptions& options, double scale) -> SampledStart {
     if (options.components == 1) return {single_start(evidence.panel.items, options)};
-    const Sample sample(evidence, options.components, scale, options.seed);
+    const Sample sample(evidence, options, scale);
     return {race_on(sample, options), !sample.is_whole(), sample.has_merged_items()};
   };
 }
 
-Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start, Effort effort) {
+Estimate refine(Likelihood& data, const Objective& objective, size_t cost, Start start, Effort effort) {
   Ascent ascent(data, objective, std::move(start.mixture));
-  return finish_climb(ascent, tolerance_from_afar(ascent, effort), entries, std::move(start.name), effort);
+  return finish_climb(ascent, tolerance_from_afar(ascent, effort), cost, std::move(start.name), effort);
 }
 
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options) {
@@ -129,7 +129,7 @@ Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& opti
 Estimate maximise_likelihood(Likelihood& data, const Evidence& evidence, const StartFinder& find_start,
                              const SearchOptions& options) {
   const Objective objective{options.prior, evidence.islands, evidence.census.rows};
-  const size_t entries = evidence.census.entries;
+  const size_t cost = evidence.census.cost;
   if (options.warm && options.components > 1) {
     if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options))
       return *estimate;
@@ -147,7 +147,7 @@ Estimate maximise_likelihood(Likelihood& data, const Evidence& evidence, const S
         continue;
       }
     }
-    return finish_climb(ascent, tolerance_from_afar(ascent, options.effort), entries, std::move(winner.name),
+    return finish_climb(ascent, tolerance_from_afar(ascent, options.effort), cost, std::move(winner.name),
                         options.effort);
   }
 }

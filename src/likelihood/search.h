@@ -51,8 +51,8 @@ struct Estimate {
   std::string start;
 };
 
-// Climbs from one start to its optimum. `entries` is the cost of a pass, as in Census.
-Estimate refine(Likelihood& data, const Objective& objective, size_t entries, Start start,
+// Climbs from one start to its optimum. `cost` is that of a pass, as in Totals.
+Estimate refine(Likelihood& data, const Objective& objective, size_t cost, Start start,
                 SearchOptions::Effort effort = SearchOptions::Effort::thorough);
 
 // Races several starts, on a sample if the panel is large, and climbs from the winner to its optimum.

@@ -1,13 +1,6 @@
 #include "moments/moment_summary.h"
 
-#include "base/envelope.h"
-
 namespace mmnl {
-namespace {
-
-constexpr Format kFormat{"mmnl_moments", {'M', 'N', 'L', 'F'}, 1};
-
-}  // namespace
 
 void write_moment_parts(const Names& items, const MomentSums& sums, const Tally& tally, ByteWriter& out) {
   out.put(tally);
@@ -26,17 +19,18 @@ MomentSummary read_moment_parts(ByteReader& in) {
 
 void write_moments(const MomentSummary& moments, const Allocate& allocate) {
   seal(
-      kFormat, [&](ByteWriter& out) { write_moment_parts(moments.items, moments.sums, moments.tally, out); },
+      kMomentsFormat,
+      [&](ByteWriter& out) { write_moment_parts(moments.items, moments.sums, moments.tally, out); },
       allocate);
 }
 
 MomentSummary read_moments(Bytes value) {
-  ByteReader in = unseal(kFormat, value);
+  ByteReader in = unseal(kMomentsFormat, value);
   return read_moment_parts(in);
 }
 
 MomentSummary verify_moments(Bytes value) {
-  verify_seal(kFormat, value);
+  verify_seal(kMomentsFormat, value);
   MomentSummary moments = read_moments(value);
   moments.items.require_distinct(Fault::bad_binary);
   return moments;

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "base/bytes.h"
+#include "base/envelope.h"
 #include "base/names.h"
 #include "moments/moment_sums.h"
 #include "summary/summary.h"
 
 namespace mmnl {
+
+inline constexpr Format kMomentsFormat{"mmnl_moments", {'M', 'N', 'L', 'F'}, 1};
 
 // The value of an mmnl_moments. Its size follows the number of items alone.
 struct MomentSummary {

@@ -13,12 +13,13 @@ CREATE FUNCTION mmnl_pass(chunk mmnl_summary, request bytea) RETURNS bytea
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
 COMMENT ON FUNCTION mmnl_pass IS 'internal to mmnl_fit_table: one chunk''s part in a pass';
 
+-- VOLATILE keeps the planner from copying the fit out of a WITH clause, to run on every row of a join.
 -- Compiling the query again for every pass would cost more than it saves.
 CREATE FUNCTION mmnl_fit_table(
   chunks regclass, components integer DEFAULT NULL, method text DEFAULT 'likelihood',
   prior float8 DEFAULT NULL, previous mmnl_model DEFAULT NULL, seed integer DEFAULT 0)
   RETURNS mmnl_model
-  AS 'MODULE_PATHNAME' LANGUAGE c STABLE COST 10000
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE COST 10000
   SET enable_partitionwise_aggregate = on SET jit = off;
 COMMENT ON FUNCTION mmnl_fit_table IS 'mmnl_fit over a table of summaries, one bucket of respondents at a time';
 

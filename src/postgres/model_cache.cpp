@@ -9,11 +9,10 @@
 
 #include "base/host.h"
 #include "model/model_format.h"
-#include "postgres/arguments.h"
+#include "postgres/stored_digest.h"
 #include "postgres/types.h"
 
 extern "C" {
-#include <access/detoast.h>
 #include <access/xact.h>
 }
 
@@ -69,56 +68,12 @@ class PredictorCache {
   size_t bytes_ = 0;
 };
 
-Digest fetch_digest(varlena* model) {
-  varlena* start = call_server([&] { return detoast_attr_slice(model, 0, kEnvelopeBytes); });
-  const Digest digest = digest_of(kModelFormat, Detoasted(PointerGetDatum(start)).bytes());
-  pfree(start);
-  return digest;
-}
-
-// Saves a read of the TOAST table on every row. A value there never changes, but its id can be used again
-// once the value is vacuumed away, so ids are trusted only within one statement and one transaction.
-class ToastDigests {
- public:
-  Digest of(varlena* model) {
-    varatt_external pointer;  // NOLINT(*-member-init)
-    memcpy(&pointer, VARDATA_EXTERNAL(model), sizeof pointer);
-    const uint64_t id = uint64_t{pointer.va_toastrelid} << 32 | pointer.va_valueid;
-    const TimestampTz statement = GetCurrentStatementStartTimestamp();
-    if (statement != statement_ || digests_.size() > kMostCachedModels) {
-      forget();
-      statement_ = statement;
-    }
-    const auto found = digests_.find(id);
-    return (found != digests_.end() ? found : digests_.emplace(id, fetch_digest(model)).first)->second;
-  }
-
-  void forget() noexcept {
-    if (!digests_.empty()) digests_.clear();
-  }
-
- private:
-  TimestampTz statement_ = 0;
-  std::unordered_map<uint64_t, Digest> digests_;
-};
-
 PredictorCache predictor_cache;
-ToastDigests toast_digests;
-
-Digest stored_digest(Datum datum) {
-  auto* model = reinterpret_cast<varlena*>(DatumGetPointer(datum));
-  if (VARATT_IS_EXTERNAL_ONDISK(model)) return toast_digests.of(model);
-  if (VARATT_IS_EXTERNAL(model) || VARATT_IS_COMPRESSED(model)) return fetch_digest(model);
-  return digest_of(kModelFormat, Detoasted(datum).bytes());
-}
 
 void release_at_transaction_end() {
   static bool registered = false;
   if (registered) return;
-  const auto release = [](XactEvent /*event*/, void* /*unused*/) {
-    toast_digests.forget();
-    predictor_cache.trim(kBytesKeptIdle);
-  };
+  const auto release = [](XactEvent /*event*/, void* /*unused*/) { predictor_cache.trim(kBytesKeptIdle); };
   call_server([&] { RegisterXactCallback(release, nullptr); });
   registered = true;
 }
@@ -126,7 +81,7 @@ void release_at_transaction_end() {
 }  // namespace
 
 std::shared_ptr<const Predictor> cached_predictor(Datum model) {
-  const Digest digest = stored_digest(model);
+  const Digest digest = stored_digest(kModelFormat, model);
   std::shared_ptr<const Predictor> predictor = predictor_cache.find(digest);
   if (predictor) return predictor;
   release_at_transaction_end();

@@ -1,6 +1,5 @@
 // Functions that read a model whole.
 
-#include "likelihood/panel_likelihood.h"
 #include "model/scores.h"
 #include "model/simulator.h"
 #include "postgres/arguments.h"
@@ -36,12 +35,6 @@ MMNL_FUNCTION(mmnl_model_info) {
                      reported(&FitReport::rows_skipped), reported(&FitReport::log_likelihood), model.bic(),
                      reported(&FitReport::converged), reported(&FitReport::iterations), model.island_count(),
                      reported(&FitReport::method), reported(&FitReport::start), reported(&FitReport::prior));
-}
-
-MMNL_FUNCTION(mmnl_log_likelihood) {
-  const Summary summary = resolved_summary(PG_GETARG_DATUM(1));
-  return Float8GetDatum(
-      log_likelihood(summary.panel, mixture_for(stored_model(PG_GETARG_DATUM(0)), summary)));
 }
 
 MMNL_FUNCTION(mmnl_simulate) {

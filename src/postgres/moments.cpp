@@ -1,7 +1,6 @@
 // The type mmnl_moments, its aggregates, and the functions that take it.
 
 #include "model/fit_moments.h"
-#include "model/refusals.h"
 #include "moments/moment_accumulator.h"
 #include "postgres/aggregate_state.h"
 #include "postgres/fit.h"
@@ -76,10 +75,11 @@ MMNL_FUNCTION(mmnl_moments_info) {
 }
 
 MMNL_FUNCTION(mmnl_moments_fit) {
-  FitOptions options = fit_options(fcinfo);
-  if (PG_ARGISNULL(2)) options.method = Method::spectral;
-  if (PG_ARGISNULL(0)) refuse_null_summary();
-  return fit_result(fit_model(stored_moments(PG_GETARG_DATUM(0)), options));
+  return fit_unless_repeated(fcinfo, kMomentsFormat, [&] {
+    FitOptions options = fit_options(fcinfo);
+    if (PG_ARGISNULL(2)) options.method = Method::spectral;
+    return fit_model(stored_moments(PG_GETARG_DATUM(0)), options);
+  });
 }
 
 }  // namespace mmnl::pg

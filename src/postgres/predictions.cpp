@@ -76,6 +76,11 @@ MMNL_FUNCTION(mmnl_memberships) {
   return TableResult::done();
 }
 
+MMNL_FUNCTION(mmnl_log_likelihood) {
+  const Summary summary = resolved_summary(PG_GETARG_DATUM(1));
+  return Float8GetDatum(cached_predictor(PG_GETARG_DATUM(0))->log_likelihood(summary));
+}
+
 MMNL_FUNCTION(mmnl_score) {
   if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) PG_RETURN_NULL();
   const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[2]);

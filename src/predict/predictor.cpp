@@ -102,4 +102,8 @@ Buffer<double> Predictor::memberships(const Summary& summary) const {
   return PanelLikelihood(summary.panel).posteriors(mixture, Precision::full).memberships;
 }
 
+double Predictor::log_likelihood(const Summary& summary) const {
+  return mmnl::log_likelihood(summary.panel, looked_up_mixture(*this, summary));
+}
+
 }  // namespace mmnl

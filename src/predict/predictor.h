@@ -41,6 +41,8 @@ class Predictor {
   // Person by person, the probability of each component given their rows.
   [[nodiscard]] Buffer<double> memberships(const Summary& summary) const;
 
+  [[nodiscard]] double log_likelihood(const Summary& summary) const;
+
  private:
   [[nodiscard]] const double* scores_of_item(Item item) const { return &scores_[item * components()]; }
 

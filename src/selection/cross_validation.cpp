@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "base/threads.h"
 #include "likelihood/panel_likelihood.h"
+#include "summary/neutral_order.h"
 
 namespace mmnl {
 namespace {
@@ -28,7 +29,7 @@ constexpr double kRoundedGain = 1e-6;
 // The cost of a pass from which one half of the people is enough to score on.
 constexpr size_t kLargeCost = 1'000'000;
 
-size_t pass_cost(const Evidence& evidence) { return evidence.census.entries + 10 * evidence.panel.items; }
+size_t pass_cost(const Evidence& evidence) { return evidence.census.cost + 10 * evidence.panel.items; }
 
 // F folds cost F - 1 fits to the whole panel. Two train on only half the people, so they miss small
 // components unless people abound.
@@ -36,10 +37,19 @@ size_t fold_count(const Evidence& evidence) {
   return pass_cost(evidence) < (evidence.panel.people() < 20'000 ? 300'000 : 30'000) ? 4 : 2;
 }
 
+// On large data, other folds hardly change the choice.
+std::optional<Panel> neutral_if_cheap(const Evidence& evidence) {
+  if (evidence.census.entries > kLargeCost) return std::nullopt;
+  return in_neutral_order(evidence.panel).panel;
+}
+
 }  // namespace
 
 CrossValidation::CrossValidation(const Evidence& evidence, FoldFitter fitter, uint64_t seed, Scope scope)
-    : panel_(evidence.panel), rows_(evidence.census.rows), fitter_(std::move(fitter)) {
+    : neutral_(neutral_if_cheap(evidence)),
+      panel_(neutral_ ? *neutral_ : evidence.panel),
+      rows_(evidence.census.rows),
+      fitter_(std::move(fitter)) {
   Random random = random_stream(seed, kFoldStream);
   folds_ = deal_folds(panel_, fold_count(evidence), random);
   if (scope == Scope::enough && pass_cost(evidence) > kLargeCost) folds_.resize(1);

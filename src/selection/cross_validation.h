@@ -46,6 +46,7 @@ class CrossValidation {
   [[nodiscard]] double error_of_gain(const Score& score) const;
   void judge(Score score);
 
+  std::optional<Panel> neutral_;
   const Panel& panel_;
   double rows_;
   double people_ = 0;  // in scope

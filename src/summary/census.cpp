@@ -80,6 +80,15 @@ const Word* count_pairs(const Word* place, const Word* end, double weight, doubl
   return place;
 }
 
+// What a row's ties cost the kernel, beyond their entries. The lowest group adds no term.
+size_t cost_of_ties(Row row) {
+  if (row.form() != Form::tiers) return 0;
+  size_t cost = 0;
+  for (const size_t size : row.tier_sizes().first(row.tier_sizes().size() - 1))
+    cost += size * (size < 7 ? (size_t{1} << size) / 4 : 20);
+  return cost;
+}
+
 Census count_persons(const Panel& panel, size_t first, size_t last) {
   std::vector<double> appearances(panel.items);
   Totals totals;
@@ -113,6 +122,7 @@ Census count_persons(const Panel& panel, size_t first, size_t last) {
       totals.rows += static_cast<double>(rows) * weight;
       totals.heaviest_row = std::max(totals.heaviest_row, weight);
       totals.entries += rows * row.size();
+      totals.cost += rows * row.size() + cost_of_ties(row);
     }
   }
   for (double& own : appearances) own += ballots;
@@ -151,6 +161,7 @@ Totals& Totals::operator+=(const Totals& other) {
   heaviest_row = std::max(heaviest_row, other.heaviest_row);
   persons += other.persons;
   entries += other.entries;
+  cost += other.cost;
   has_ballots |= other.has_ballots;
   only_single_pairs &= other.only_single_pairs;
   only_single_picks &= other.only_single_picks;

@@ -22,7 +22,8 @@ struct Totals {
   double rows = 0;
   double heaviest_row = 0;
   size_t persons = 0;  // with any weight; an anonymous pattern is one
-  size_t entries = 0;  // items listed in rows, each row once: the cost of a pass
+  size_t entries = 0;  // items listed in rows, each row once
+  size_t cost = 0;     // of a pass, in entries; ties count for more
   bool has_ballots = false;
   // Each person gave one row, once: a pair, or a pick from all the items.
   bool only_single_pairs = true;

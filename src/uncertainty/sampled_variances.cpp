@@ -227,7 +227,7 @@ Variances sampled_variances(const Evidence& evidence, const Mixture& mixture, do
   ScaledCurvature curvature(evidence, mixture, prior);
   Variances variances{std::vector<double>(utilities), std::vector<double>(mixture.components())};
   // Where passes are cheap, more draws cost nothing.
-  const size_t pass = evidence.census.entries * (2 + mixture.components()) + 20 * utilities;
+  const size_t pass = evidence.census.cost * (2 + mixture.components()) + 20 * utilities;
   sample_utilities(curvature, std::clamp<size_t>(20'000'000 / pass, 4, 100), variances);
   // Among rare items a few people can always change sides, which says nothing against the fit as a whole.
   variances.at_saddle = variances.at_saddle && !curvature.is_settled();

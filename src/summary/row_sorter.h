@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/pacer.h"
+#include "summary/row_builder.h"
+#include "summary/row_order.h"
+
+namespace mmnl {
+
+// Sorts one person's rows and adds up the equal ones.
+class RowSorter {
+ public:
+  explicit RowSorter(size_t items) : key_of_(items) {}
+
+  // `place` may overlap the rows. Returns the end, which is no further on than theirs: a second row that
+  // collapses frees more words than `times` takes.
+  Word* sort(std::span<const Word> rows, Word* place) {
+    words_.resize(rows.size());
+    std::copy(rows.begin(), rows.end(), words_.begin());
+    order_.clear();
+    for (uint32_t start = 0; start < rows.size(); start += row_at(start).length()) {
+      pacer_.advance(row_at(start).size());
+      sort_unordered_items(&words_[start]);
+      order_.push_back({key_of_(row_at(start)), start});
+    }
+    sort_keyed(order_, [this](uint32_t a, uint32_t b) {
+      const std::strong_ordering order = compare_patterns(row_at(a), row_at(b));
+      return std::is_eq(order) ? row_at(a).times() < row_at(b).times() : std::is_lt(order);
+    });
+    for (size_t next = 0; next < order_.size();) {
+      const Keyed first = order_[next];
+      const Row row = row_at(first.index);
+      double times = row.times();
+      pacer_.advance(row.size());
+      // An item rated twice takes its mean, which is not the same as counting twice.
+      while (++next < order_.size() && order_[next].key == first.key && row.form() != Form::rating &&
+             std::is_eq(compare_patterns(row, row_at(order_[next].index)))) {
+        pacer_.advance(row.size());
+        times += row_at(order_[next].index).times();
+        check_times(times);
+      }
+      place = write_row(row, times, place);
+    }
+    return place;
+  }
+
+ private:
+  [[nodiscard]] Row row_at(uint32_t start) const { return Row(&words_[start]); }
+
+  RowKey key_of_;
+  Pacer pacer_;
+  Buffer<Word> words_;
+  Buffer<Keyed> order_;
+};
+
+}  // namespace mmnl

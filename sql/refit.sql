@@ -49,6 +49,12 @@ SELECT tastes, method, pg_temp.tastes_of(mmnl_fit(pg_temp.answers(30, tastes), c
 FROM history, (VALUES ('{5,4,3,2,1}'::int[], 'likelihood'), ('{1,5,3,4}', 'likelihood'), ('{1,2,3}', 'likelihood'),
                       ('{1,3,4}', 'likelihood'), ('{2,1}', 'spectral')) changes (tastes, method)
 WHERE day = 30;
+-- A NOTICE says so. Whichever taste has number 1 leaves here.
+SET client_min_messages = notice;
+SELECT components
+FROM history, mmnl_info(mmnl_fit(pg_temp.answers(30, (pg_temp.tastes_of(model, 30))[2:4]), 3, previous => model))
+WHERE day = 30;
+SET client_min_messages = error;
 
 -- The same rows keep the optimum without a race. A model of a month ago is left behind.
 SELECT day, start = 'previous' AND iterations < 15 AS stayed,

@@ -48,7 +48,7 @@ class SampleSearch {
       // There was no race. Each step that the sample takes instead saves a pass over the table.
       PanelLikelihood data(sample.panel);
       found.start.mixture = refine(data, {options.prior, sample.islands, sample.census.rows},
-                                   sample.census.cost, found.start, SearchOptions::Effort::quick)
+                                   sample.census.cost, found.start, Effort::quick)
                                 .mixture;
       return found;
     }

@@ -254,7 +254,7 @@ void Ascent::remember(double length) {
 // The next step should gain slope / 2.
 bool Ascent::gains_fall_fast(double slope) const {
   return concave_ && slope > 0 && slope < gains_.back() / 2 &&
-         (steps() == 1 || gains_.back() < gains_[steps() - 2] / 4);
+         (steps() == 1 ? is_start_trusted_ : gains_.back() < gains_[steps() - 2] / 4);
 }
 
 bool Ascent::has_settled(double slope, double tolerance) const {

@@ -32,6 +32,9 @@ class Ascent {
   // relative to the objective, or nothing at all at this precision.
   bool climb(size_t passes, double tolerance);
 
+  // Says that the start was the top for similar data, so that one step is enough to tell how fast gains fall.
+  void trust_start() { is_start_trusted_ = true; }
+
   // Continues in full precision, with what it has learnt of the curvature.
   void use_full_precision();
 
@@ -86,6 +89,7 @@ class Ascent {
   double scale_ = 1;
   bool concave_ = false;  // along the last step
   bool has_met_limit_ = false;
+  bool is_start_trusted_ = false;
   size_t passes_ = 0;
 };
 

@@ -156,12 +156,20 @@ struct Lanes<long double, 1> {
 
   class Product {
    public:
-    void multiply(V factor) { log_ += std::log(factor); }
+    void multiply(V factor) {
+      constexpr V kSmall = 1e-2000L;  // the product of two still fits
+      if (factor < kSmall) {
+        log_ += std::log(factor);
+      } else if ((recent_ *= factor) < kSmall) {
+        log_ += std::log(std::exchange(recent_, 1));
+      }
+    }
     void include(V factor) { multiply(factor); }
     void rescale() {}
-    [[nodiscard]] V log() const { return log_; }
+    [[nodiscard]] V log() const { return log_ + std::log(recent_); }
 
    private:
+    V recent_ = 1;
     V log_ = 0;
   };
 };

@@ -17,4 +17,7 @@ struct Overlap {
 // `statistics` must include the curvature.
 Overlap measure_overlap(const Mixture& mixture, const Statistics& statistics, double prior);
 
+// About what a spare component gains by fitting noise.
+inline double chance_gain(const Mixture& mixture) { return static_cast<double>(mixture.items()); }
+
 }  // namespace mmnl

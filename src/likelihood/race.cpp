@@ -35,9 +35,15 @@ class Race {
         data_(panel_) {}
 
   Start run() {
-    Ascent pooled(data_, objective_, Mixture(panel_.items, 1));
-    pooled.climb(2, tolerance_);
-    pooled_ = pooled.mixture();
+    if (options_.seeks_rare_component) {
+      // The moves need a leader.
+      std::vector<Finisher> first{try_start(0)};
+      judge(first);
+    } else {
+      Ascent pooled(data_, objective_, Mixture(panel_.items, 1));
+      pooled.climb(2, tolerance_);
+      pooled_ = pooled.mixture();
+    }
     // Long passes keep the threads busy by themselves.
     const bool is_long = pass_cost_ > 500'000 && data_.parts() > 1;
     const size_t width = is_long ? 1 : is_quick() || pass_cost_ > 100'000 ? 2 : 4;
@@ -51,11 +57,18 @@ class Race {
   }
 
  private:
-  [[nodiscard]] bool is_quick() const { return options_.effort == SearchOptions::Effort::quick; }
+  [[nodiscard]] bool is_quick() const { return options_.effort == Effort::quick; }
+
+  [[nodiscard]] bool is_costly() const { return !is_whole_ || pass_cost_ >= kCostlyPass; }
+  [[nodiscard]] bool fits_noise(const Finisher& finisher) const {
+    return is_costly() && finisher.has_spare_component;
+  }
 
   // Cheap tries are worth more patience: real data has optima that one try in ten finds.
   [[nodiscard]] bool is_decided() const {
     if (tries_ < options_.starts.size() + 1 || leader_.value == kNoValue) return false;
+    if (options_.seeks_rare_component) return tries_ - last_gain_ >= 3;
+    if (fits_noise(leader_)) return tries_ - last_gain_ >= (is_quick() ? 1 : 2 + options_.components / 2);
     const size_t affordable = (is_quick() ? 100'000 : 1'000'000) / pass_cost_;
     // With more components, more starts can agree on the wrong optimum.
     const size_t cautious = is_whole_ ? std::min(affordable, 2 * options_.components - 2) : 0;
@@ -72,20 +85,22 @@ class Race {
   }
 
   void judge(std::vector<Finisher>& round) {
-    const size_t gain_before = last_gain_;
+    const double value_before = leader_.value;
     for (Finisher& finisher : round) {
       ++tries_;
       if (finisher.value == kNoValue) continue;
       const double margin = 10 * tolerance_ * std::abs(finisher.value);
       if (finisher.value > leader_.value + margin) {
         dissent_ += std::exchange(support_, 1);
-        last_gain_ = tries_;
+        const bool is_luck = fits_noise(leader_) && fits_noise(finisher) &&
+                             finisher.value < leader_.value + chance_gain(finisher.start.mixture) / 2;
+        if (!is_luck) last_gain_ = tries_;
         leader_ = std::move(finisher);
       } else if (finisher.is_independent) {
         ++(finisher.value >= leader_.value - margin ? support_ : dissent_);
       }
     }
-    if (last_gain_ != gain_before)
+    if (leader_.value != value_before)
       leader_posteriors_ = data_.posteriors(leader_.start.mixture, Precision::single);
   }
 
@@ -97,6 +112,7 @@ class Race {
       const Start& start = options_.starts[number];
       return climb(data, {resized(data, start.mixture, random), start.name}, true);
     }
+    if (options_.seeks_rare_component) return climb(data, move_from_leader(data, random), false);
     if (number == given && !is_quick()) {
       std::optional<Mixture> estimate =
           spectral_start(panel_, options_.components, options_.prior, options_.seed);
@@ -127,7 +143,8 @@ class Race {
     const bool drop_any = !leader_.has_spare_component && draw_index(random, 3) == 0;
     const Mixture rest = drop_component(leader, order[drop_any ? draw_index(random, order.size()) : 0]);
     const Posteriors posteriors = data.posteriors(rest, Precision::single);
-    if (draw_index(random, 2) == 0) return {split_component(panel_, rest, posteriors, random), "split"};
+    if (!options_.seeks_rare_component && draw_index(random, 2) == 0)
+      return {split_component(panel_, rest, posteriors, random), "split"};
     return {seed_component(panel_, rest, posteriors, random), "seeded"};
   }
 
@@ -145,11 +162,15 @@ class Race {
   }
 
   [[nodiscard]] Finisher climb(PanelLikelihood& data, Start start, bool is_independent) const {
-    constexpr size_t kMostPasses = 300;
+    constexpr size_t kPassesPerTry = 300;
     constexpr double kStepsOfGrace = 30;
     Ascent ascent(data, objective_, std::move(start.mixture));
-    for (size_t passes = 10; !ascent.climb(passes, tolerance_) && ascent.passes() < kMostPasses; passes = 3) {
+    for (size_t passes = 10; !ascent.climb(passes, tolerance_) && ascent.passes() < kPassesPerTry;
+         passes = 3) {
       if (ascent.value() + kStepsOfGrace * ascent.pace() < leader_.value) break;
+      if (is_costly() && ascent.pace() < chance_gain(ascent.mixture()) / 50 &&
+          ascent.overlap().has_spare_component)
+        break;
     }
     return {{ascent.mixture(), std::move(start.name)},
             ascent.value(),

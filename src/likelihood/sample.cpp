@@ -58,7 +58,7 @@ Sample::Sample(const Evidence& whole, const SearchOptions& options, double scale
   const auto entries = static_cast<double>(census.entries);
   if (entries < 2 * kFewestEntries) {
     // Quick searches are of folds, which were dealt in that order.
-    if (options.effort == SearchOptions::Effort::quick) return;
+    if (options.effort == Effort::quick) return;
     NeutralPanel neutral = in_neutral_order(whole.panel);
     numbers_ = std::move(neutral.numbers);
     part_.emplace(panel_ = std::move(neutral.panel));

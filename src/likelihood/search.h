@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "likelihood/ascent.h"
+#include "likelihood/refinement.h"
 
 namespace mmnl {
 
@@ -22,18 +22,7 @@ struct Evidence {
   Islands islands;
 };
 
-// A mixture to climb from, and what mmnl_info calls it.
-struct Start {
-  Mixture mixture;
-  std::string name;
-};
-
 struct SearchOptions {
-  enum class Effort {
-    thorough,  // the best optimum, converged as tightly as is cheap
-    quick,     // a good optimum, converged enough to compare models by
-  };
-
   size_t components = 1;
   double prior = 1;
   uint64_t seed = 0;
@@ -41,19 +30,10 @@ struct SearchOptions {
   Effort effort = Effort::thorough;
   // The first of `starts` was the best optimum of similar data. If it still fits, no other start is tried.
   bool warm = false;
+  // The first of `starts` has been through a race, and has a component to spare. Only small new ones are
+  // tried.
+  bool seeks_rare_component = false;
 };
-
-struct Estimate {
-  Mixture mixture;
-  std::optional<double> log_likelihood;  // if a pass has reached this mixture; to about 7 digits
-  bool converged = false;
-  size_t iterations = 0;
-  std::string start;
-};
-
-// Climbs from one start to its optimum. `cost` is that of a pass, as in Totals.
-Estimate refine(Likelihood& data, const Objective& objective, size_t cost, Start start,
-                SearchOptions::Effort effort = SearchOptions::Effort::thorough);
 
 // Races several starts, on a sample if the panel is large, and climbs from the winner to its optimum.
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options);

@@ -23,7 +23,7 @@ bool asks_too_much(const Error& error) {
 }
 
 Estimate estimate_beside(const Evidence& evidence, size_t components, const Mixture* neighbour,
-                         const FitOptions& options, SearchOptions::Effort effort) {
+                         const FitOptions& options, Effort effort) {
   SearchOptions search{components, options.prior, options.seed};
   search.effort = effort;
   if (neighbour != nullptr) search.starts.push_back({*neighbour, "neighbour"});
@@ -35,7 +35,7 @@ FoldFitter likelihood_fitter(const FitOptions& options) {
   return [&options](const Evidence& training, size_t components,
                     const Mixture* neighbour) -> std::optional<Mixture> {
     if (components > most_components(training)) return std::nullopt;
-    return estimate_beside(training, components, neighbour, options, SearchOptions::Effort::quick).mixture;
+    return estimate_beside(training, components, neighbour, options, Effort::quick).mixture;
   };
 }
 
@@ -166,8 +166,7 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
   for (size_t components = 1; components <= most; ++components) {
     const double held_out = validation.try_next();
     const Mixture* neighbour = candidates.empty() ? nullptr : &candidates.back().model.mixture;
-    Estimate estimate =
-        estimate_beside(evidence, components, neighbour, options, SearchOptions::Effort::thorough);
+    Estimate estimate = estimate_beside(evidence, components, neighbour, options, Effort::thorough);
     const double entropy = relative_entropy(summary.panel, estimate.mixture);
     candidates.push_back({make_model(summary, evidence, std::move(estimate), options),
                           summary.panel.people() > 1 ? std::optional(held_out) : std::nullopt, entropy});

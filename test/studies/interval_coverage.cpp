@@ -90,7 +90,7 @@ Mixture best_single_component(const Mixture& truth) {
       for (size_t k = 0; k < truth.components(); ++k) {
         chance += truth.shares[k] / (1 + std::exp(truth.utility(b, k) - truth.utility(a, k)));
       }
-      if (a != b) pairs.add_person({{Row::make_header(Form::ranking, 2), a, b}}, 1e6 * chance);
+      if (a != b) pairs.add_person({{Row::kPairHeader, a, b}}, 1e6 * chance);
     }
   }
   return maximise_likelihood(Evidence(pairs), {1, 1e-9}).mixture;
@@ -128,7 +128,7 @@ Panel pairs_of_neighbours(const Mixture& truth, size_t pairs, Random& random) {
   panel.items = truth.items();
   while (panel.persons() < pairs) {
     const size_t first = draw_index(random, panel.items);
-    std::vector<Word> row{Row::make_header(Form::ranking, 2), static_cast<Item>(first),
+    std::vector<Word> row{Row::kPairHeader, static_cast<Item>(first),
                           static_cast<Item>((first + 1 + draw_index(random, 10)) % panel.items)};
     rank_items(truth, 0, std::span(row).subspan(1), random);
     panel.add_person(row, 1);

@@ -36,7 +36,7 @@ Panel simulate_on_graph(const Mixture& truth, const Design& design, Random& rand
     for (size_t row = 0; row < design.rows_each; ++row) {
       std::swap(edges[row], edges[row + draw_index(random, edges.size() - row)]);
       rank_items(truth, component, edges[row], random);
-      rows.insert(rows.end(), {Row::make_header(Form::ranking, 2), edges[row][0], edges[row][1]});
+      rows.insert(rows.end(), {Row::kPairHeader, edges[row][0], edges[row][1]});
     }
     panel.add_person(rows, 1);
   }

@@ -77,7 +77,7 @@ Summary one_pair_each(const std::vector<std::string>& respondents) {
   Summary summary = named_summary(nobody, 0);
   for (const std::string& id : respondents) {
     summary.respondents.push_back(id);
-    summary.panel.add_person(std::vector<Word>{Row::make_header(Form::ranking, 2), 0, 1}, 1);
+    summary.panel.add_person(std::vector<Word>{Row::kPairHeader, 0, 1}, 1);
   }
   return summary;
 }

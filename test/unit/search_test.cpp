@@ -7,10 +7,12 @@
 
 #include "model/fit.h"
 #include "model/numbering.h"
+#include "summary/accumulator.h"
 #include "support/real_data.h"
 #include "support/reference_optimiser.h"
 #include "support/simulation.h"
 #include "support/spectral_settings.h"
+#include "support/summaries.h"
 
 namespace mmnl::test {
 namespace {
@@ -77,11 +79,34 @@ TEST(Search, LeavesAWarmStartThatNoLongerFits) {
   }
 }
 
+// Too few answers for so many components leave many optima, and a close choice of their number.
+TEST(Search, DoesNotDependOnHowItemsAreSpelled) {
+  Random random(8);
+  for (const Design& design : {Design{40, 20, 2}, Design{150, 1, 6}, Design{60, 6, 4, Form::choice}}) {
+    Summary summary = numbered_summary(simulate_panel(random_mixture(15, 4, random), design, random));
+    if (design.rows_each == 1) summary.panel.named = 0;
+    for (size_t person = 0; person < summary.panel.named; ++person)
+      summary.respondents.push_back(concat(person));
+    const auto fit_renamed = [&](size_t components) {
+      summary.items = {};
+      for (size_t item = 0; item < summary.panel.items; ++item) summary.items.push_back(concat(random()));
+      Accumulator rows;
+      rows.merge(summary, 1);
+      return *fit_model(rows.finish(), {components, Method::likelihood, 0.2, {}, 0})
+                  .model.report->log_likelihood;
+    };
+    for (const size_t components : {0, 8}) {
+      const double first = fit_renamed(components);
+      for (int renaming = 0; renaming < 3; ++renaming) EXPECT_NEAR(fit_renamed(components), first, 1e-4);
+    }
+  }
+}
+
 TEST(Search, SaysWhenTheOptimumIsOutOfRange) {
   Panel chain;
   chain.items = 2000;
   for (Item item = 1; item < chain.items; ++item) {
-    chain.add_person(std::vector<Word>{Row::make_header(Form::ranking, 2), item - 1, item}, 1);
+    chain.add_person(std::vector<Word>{Row::kPairHeader, item - 1, item}, 1);
   }
   EXPECT_TRUE(maximise_likelihood(Evidence(chain), {1, 1e-2}).converged);
   EXPECT_FALSE(maximise_likelihood(Evidence(chain), {1, 1e-12}).converged);

@@ -11,15 +11,13 @@
 namespace mmnl::test {
 namespace {
 
-constexpr Word kPairHeader = Row::make_header(Form::ranking, 2);
-
 // Person p is known by their one row, in which item p beats item 0.
 Panel telltale_panel(size_t named, const std::vector<double>& counts) {
   Panel panel;
   panel.named = named;
   panel.items = named + counts.size() + 1;
   for (Item person = 0; person + 1 < panel.items; ++person) {
-    panel.add_person({{kPairHeader, person + 1, 0}}, person < named ? 1 : counts[person - named]);
+    panel.add_person({{Row::kPairHeader, person + 1, 0}}, person < named ? 1 : counts[person - named]);
   }
   return panel;
 }

@@ -253,7 +253,7 @@ TEST(RankCentrality, RecoversEachComponentFromItsExactRatesAlongAPath) {
   for (Item row = 0; row < comparisons.weights.rows; ++row) {
     const Item winner = row / 2 + row % 2;
     const Item loser = row / 2 + 1 - row % 2;
-    panel.add_person(std::array{Row::make_header(Form::ranking, 2), winner, loser}, 1);
+    panel.add_person(std::array{Row::kPairHeader, winner, loser}, 1);
     for (size_t k = 0; k < truth.components(); ++k)
       comparisons.weights[row][k] = win_chance(truth, k, winner, loser);
   }

@@ -34,7 +34,7 @@ void expect_sound(const Mixture& mixture) {
 }
 
 void add_pair(Panel& panel, Item winner, Item loser, double people) {
-  panel.add_person(std::array{Row::make_header(Form::ranking, 2), winner, loser}, people);
+  panel.add_person(std::array{Row::kPairHeader, winner, loser}, people);
 }
 
 // The panel with each person's rows passed through rewrite(rows), which returns patterns and their times.
@@ -83,7 +83,7 @@ TEST(SpectralFit, IsUnbiasedWhenEveryoneAnswersTheSameQuestions) {
     const size_t component = draw_uniform(random) < truth.shares[0] ? 0 : 1;
     std::vector<Word> rows;
     for (Item item = 0; item < 14; ++item) {
-      rows.insert(rows.end(), {Row::make_header(Form::ranking, 2), item % 7, (item + 1 + item / 7) % 7});
+      rows.insert(rows.end(), {Row::kPairHeader, item % 7, (item + 1 + item / 7) % 7});
       rank_items(truth, component, std::span(rows).last(2), random);
     }
     panel.add_person(rows, 1);

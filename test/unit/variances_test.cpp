@@ -192,8 +192,8 @@ TEST(Variances, SampledOnesFollowAChainAndItsIslands) {
   panel.items = 60;
   for (Item item = 0; item + 1 < panel.items; ++item) {
     if (item == 39 || item == 57) continue;
-    panel.add_person({{Row::make_header(Form::ranking, 2), item, item + 1}}, 100);
-    panel.add_person({{Row::make_header(Form::ranking, 2), item + 1, item}}, 100);
+    panel.add_person({{Row::kPairHeader, item, item + 1}}, 100);
+    panel.add_person({{Row::kPairHeader, item + 1, item}}, 100);
   }
   const Evidence evidence(panel);
   const Mixture even(panel.items, 1);
@@ -211,7 +211,7 @@ TEST(Variances, AFitOverALongTailIsNoSaddle) {
   for (int item = 1; item <= 2000; ++item) design.exposure.push_back(1.0 / item);
   const Panel panel = simulate_panel(random_mixture(2000, 3, random), design, random);
   const Evidence evidence(panel);
-  const SearchOptions options{3, 0.2, 0, {}, SearchOptions::Effort::quick};
+  const SearchOptions options{3, 0.2, 0, {}, Effort::quick};
   EXPECT_FALSE(sampled_variances(evidence, maximise_likelihood(evidence, options).mixture, 0.2).at_saddle);
 }
 

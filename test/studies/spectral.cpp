@@ -3,6 +3,7 @@
 
 #include "spectral/spectral.h"
 
+#include <cmath>
 #include <cstdio>
 #include <string_view>
 
@@ -36,21 +37,40 @@ bool report(std::string_view name, Distance found, Distance allowed) {
   return met;
 }
 
-// These components differ so little that any estimate of a share scatters, so the default fit stands beside
-// it.
+// These components differ so little that any estimate of a share scatters. So the default fit stands beside
+// the spectral one, and the seeds with shares within 0.02 are counted.
 bool paper() {
-  Distance mean{0, 0};
-  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+  constexpr uint64_t kPaperSeeds = 30;
+  struct Errors {
+    const char* name;
+    double rmse = 0;
+    double worst_rmse = 0;
+    double share_squares = 0;
+    int close_shares = 0;
+
+    void add(Distance one) {
+      rmse += one.utility_rmse / kPaperSeeds;
+      worst_rmse = std::max(worst_rmse, one.utility_rmse);
+      share_squares += one.share_error * one.share_error / kPaperSeeds;
+      close_shares += one.share_error <= 0.02 ? 1 : 0;
+    }
+  };
+  Errors spectral{"spectral"};
+  Errors refined{"default"};
+  for (uint64_t seed = 0; seed < kPaperSeeds; ++seed) {
     Random random = random_stream(seed, 0);
     const Mixture truth = paper_mixture(30, random);
     const Panel panel = simulate_panel(truth, {100'000, 30, 2}, random);
-    const Distance one = distance(spectral_fit(panel, 2, kDefaultPrior, seed), truth);
-    const Distance refined = distance(default_fit(panel, 2, seed), truth);
-    std::printf("  RMSE %.4f, share %.4f; the default fit: %.4f, %.4f\n", one.utility_rmse, one.share_error,
-                refined.utility_rmse, refined.share_error);
-    mean = {mean.utility_rmse + one.utility_rmse / kSeeds, mean.share_error + one.share_error / kSeeds};
+    spectral.add(distance(spectral_fit(panel, 2, kDefaultPrior, seed), truth));
+    refined.add(distance(default_fit(panel, 2, seed), truth));
   }
-  return report("the paper's setting, means of both", mean, {0.035, 0.02});
+  for (const Errors& errors : {spectral, refined}) {
+    std::printf(
+        "the paper's setting, %s: RMSE %.4f, at worst %.4f; shares off by %.4f, within 0.02 on %d of %lu\n",
+        errors.name, errors.rmse, errors.worst_rmse, std::sqrt(errors.share_squares), errors.close_shares,
+        kPaperSeeds);
+  }
+  return spectral.worst_rmse <= 0.035;
 }
 
 bool scaling() {

@@ -67,3 +67,8 @@ SELECT * FROM raw, mmnl_compare(s, 65);
 SELECT * FROM raw, mmnl_compare(s, 2, prior => -1);
 
 DROP TABLE truth, answers, raw, candidates, thin;
+
+-- When everyone agrees, one component is the choice.
+SET client_min_messages = error;
+SELECT (mmnl_info(mmnl_fit(mmnl_pairs(n % 20000, least(a, b), greatest(a, b))))).components
+FROM (SELECT n, abs(hashint4(n) % 500) AS a, abs(hashint4(-n) % 500) AS b FROM generate_series(1, 200000) n) pairs;

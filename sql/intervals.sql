@@ -58,6 +58,12 @@ SELECT bool_and(best_rank = 1 + (SELECT count(*) FROM errors o WHERE o.component
             AND worst_rank = (SELECT count(*) FROM errors o WHERE o.component = e.component AND o.high >= e.low))
 FROM errors e;
 
+-- One vote on a newcomer widens every interval, but the others' ranks by only its own place.
+SELECT item, best_rank, worst_rank
+FROM (SELECT mmnl_pairs(NULL, w, l, n) AS s
+      FROM (VALUES ('a', 'b', 5500), ('b', 'a', 4500), ('b', 'c', 5500), ('c', 'b', 4500), ('b', 'new', 1)) v(w, l, n)) q,
+     mmnl_intervals(mmnl_fit(s, 1), s);
+
 -- Counted rows, named respondents and equal survey weights are the same people.
 SELECT form, count(*), max(abs(i.std_error / e.std_error - 1)) < 1e-8 AS same
 FROM (SELECT 'counted', mmnl_rankings(NULL, ranked, n) FROM (SELECT ranked, count(*) AS n FROM answers GROUP BY 1) q

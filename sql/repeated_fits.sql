@@ -13,6 +13,12 @@ WITH fitted AS (SELECT mmnl_fit(moments, 1) AS model FROM stored)
 SELECT round(sum(mmnl_score(model, item))::numeric, 9) FROM fitted, generate_series(1, 6) item;
 WITH fitted AS (SELECT mmnl_fit_table('chunks', 1) AS model)
 SELECT round(sum(mmnl_score(model, item))::numeric, 9) FROM fitted, generate_series(1, 6) item;
+-- Once for all the columns, and once each for two models that take turns.
+SELECT (mmnl_info(mmnl_fit(summary, 1))).* FROM stored \gset
+WITH fitted AS (SELECT prior, mmnl_fit(summary, 1, prior => prior) AS model FROM stored, generate_series(1, 2) prior)
+SELECT round(sum(mmnl_score(model, item))::numeric, 9)
+FROM fitted
+JOIN (SELECT 1 + n % 2 AS prior, 1 + n / 2 AS item FROM generate_series(0, 11) n OFFSET 0) items USING (prior);
 
 -- A change in any argument is another fit, and gives what a call of its own would.
 SET client_min_messages = error;

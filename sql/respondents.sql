@@ -41,6 +41,17 @@ SELECT abs(mmnl_log_likelihood(:coins, mmnl_pairs(1, 'A', 'B', 2.5))
            - ln((1 + exp(-1)) ^ -2.5 / 2 + (1 + exp(1)) ^ -2.5 / 2)) < 1e-12 AS named,
        abs(mmnl_log_likelihood(:coins, mmnl_pairs(NULL, 'A', 'B', 2.5)) - 2.5 * ln(0.5)) < 1e-12 AS anonymous;
 
+-- Decay below 1 weakens what each row says of its respondent. The warning's factor brings the components back.
+CREATE TABLE aged AS
+SELECT respondent, ranked, 0.5 ^ (4 * noise(row_number() OVER ())) AS decay
+FROM mmnl_simulate('{"items": [1, 2, 3, 4, 5, 6], "shares": [0.7, 0.3],
+                     "utilities": [[1, 1, 0, 0, -1, -1], [0, -1, 1, -1, 1, 0]]}', 4000, 6, 2, 1);
+SET client_min_messages = warning;
+SELECT factor, components, (SELECT abs(max(share) - 0.7) < 0.05 FROM mmnl_scores(model)) AS right_shares
+FROM unnest(ARRAY[1, 1.7]) factor,
+     mmnl_fit((SELECT mmnl_rankings(respondent, ranked, decay * factor) FROM aged)) model, mmnl_info(model);
+RESET client_min_messages;
+
 -- A merge reunites a respondent's rows across forms and id types, and its times multiplies theirs.
 SELECT mmnl_merge(s, 0.5)::text = (SELECT mmnl_rankings(7, r, n)::text
                                    FROM (VALUES ('{1,2}'::int[], 1.5), ('{3,1}', 0.5)) v (r, n)) AS same

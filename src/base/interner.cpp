@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 #include "base/host.h"
@@ -69,8 +70,9 @@ uint32_t Interner::store(std::string_view key) {
     }
     const size_t size =
         std::max(words, blocks_.empty() ? 32 : std::min(kBlockWords, 4 * blocks_.back().size));
-    auto* block = static_cast<uint32_t*>(memory_->allocate(size * sizeof(uint32_t), alignof(uint32_t)));
-    blocks_.push_back({block, size});
+    blocks_.reserve(std::bit_ceil(blocks_.size() + 1));  // so that no failure can lose the block
+    blocks_.push_back(
+        {static_cast<uint32_t*>(memory_->allocate(size * sizeof(uint32_t), alignof(uint32_t))), size});
     used_in_last_block_ = 0;
   }
   uint32_t* entry = blocks_.back().words + used_in_last_block_;

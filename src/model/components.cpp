@@ -121,12 +121,17 @@ double relative_entropy(const Panel& panel, const Mixture& mixture) {
 
 }  // namespace
 
-Estimate estimate_chosen_number(const Evidence& evidence, const FitOptions& options,
+Estimate estimate_chosen_number(const Evidence& evidence, double people, const FitOptions& options,
                                 const std::function<Estimate(size_t components)>& estimate,
                                 std::vector<Remark>& remarks) {
   for (Choice choice = choose_number(evidence, options);; --choice.components) {
     try {
       Estimate found = estimate(choice.components);
+      // A fold's fit may have gained only by climbing on where the one before it stopped.
+      if (!spare_components(found.mixture, people).empty()) {
+        choice.reason = "One more came out empty, or as a duplicate.";
+        continue;
+      }
       remarks.push_back(
           {Remark::Level::notice, concat("chose ", counted(choice.components, "component"), " from the data"),
            choice.reason, "Pass components to set the number yourself. mmnl_compare shows the candidates."});
@@ -154,6 +159,7 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
   Comparison comparison;
   remark_on_rows(summary.tally, comparison.remarks);
   remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), comparison.remarks);
+  if (most > 1) remark_on_times(summary.panel, comparison.remarks);
   if (most < options.components) {
     comparison.remarks.push_back({Remark::Level::notice,
                                   concat("stopped at ", counted(most, "component")),

@@ -10,8 +10,9 @@
 namespace mmnl {
 
 // Chooses the number, fits it with estimate(number), and adds a remark that says so. It settles for fewer
-// where memory or the method allows no more, so it fails only where one component would.
-Estimate estimate_chosen_number(const Evidence& evidence, const FitOptions& options,
+// where memory or the method allows no more, so it fails only where one component would. `evidence` may be of
+// a sample of the `people`.
+Estimate estimate_chosen_number(const Evidence& evidence, double people, const FitOptions& options,
                                 const std::function<Estimate(size_t components)>& estimate,
                                 std::vector<Remark>& remarks);
 

@@ -122,10 +122,12 @@ Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   Fit fit;
   remark_on_rows(rows.at_hand.tally, fit.remarks);
   remark_on_items(rows.at_hand.items, rows.evidence.islands, rows.one_sided, fit.remarks);
+  if (options.components != 1 && options.method == Method::likelihood && most_components(rows.evidence) > 1)
+    remark_on_times(rows.at_hand.panel, fit.remarks);
   const auto estimate_with = [&](size_t components) { return estimate_mixture(rows, components, options); };
-  Estimate estimate = options.components == 0
-                          ? estimate_chosen_number(rows.evidence_at_hand, options, estimate_with, fit.remarks)
-                          : estimate_with(options.components);
+  Estimate estimate = options.components == 0 ? estimate_chosen_number(rows.evidence_at_hand, rows.people,
+                                                                       options, estimate_with, fit.remarks)
+                                              : estimate_with(options.components);
   fit.model =
       complete_model(rows.at_hand, rows.evidence, rows.people, rows.likelihood, std::move(estimate), options);
   remark_on_components(fit.model, fit.remarks);

@@ -4,6 +4,7 @@
 #include "moments/moment_accumulator.h"
 #include "postgres/aggregate_state.h"
 #include "postgres/fit.h"
+#include "postgres/fit_cache.h"
 #include "postgres/ids.h"
 #include "postgres/summaries.h"
 #include "postgres/types.h"

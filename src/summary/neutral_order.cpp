@@ -42,7 +42,8 @@ std::vector<Item> number_by_record(const Panel& panel) {
 NeutralPanel in_neutral_order(const Panel& panel) {
   require_memory(static_cast<double>(3 * panel.words.size() * sizeof(Word) + 40 * panel.persons()),
                  "putting the rows in order");
-  NeutralPanel neutral{{}, number_by_record(panel)};
+  NeutralPanel neutral;
+  neutral.numbers = number_by_record(panel);
   neutral.panel.items = panel.items;
   neutral.panel.named = panel.named;
   neutral.panel.words.reserve(panel.words.size());

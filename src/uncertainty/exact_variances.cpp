@@ -80,12 +80,14 @@ std::optional<Variances> exact_variances(const Evidence& evidence, const Mixture
   if (!factorise(curvature)) return std::nullopt;
 
   // The gradient of what is reported for a parameter: a utility less its island's mean, or a share.
-  const auto write_gradient = [&](Index parameter, double* gradient) {
+  const auto write_gradient = [&](Index parameter, const std::vector<double>& weights, double* gradient) {
     const Index k = parameter / span;
     const Index item = parameter % span;
     if (item < items) {
       const std::vector<Index>& island = islands[evidence.islands.of_item[item]];
-      for (const Index other : island) gradient[k * span + other] = -1 / static_cast<double>(island.size());
+      for (const Index other : island)
+        gradient[k * span + other] =
+            weights.empty() ? -1 / static_cast<double>(island.size()) : -weights[other];
       gradient[parameter] += 1;
     } else {
       for (Index l = 0; l < components; ++l)
@@ -93,24 +95,30 @@ std::optional<Variances> exact_variances(const Evidence& evidence, const Mixture
       gradient[parameter] += mixture.shares[k];
     }
   };
-  Variances variances{std::vector<double>(mixture.utilities.size()), std::vector<double>(components)};
-  parallel_slices(size, kColumnsAtOnce, [&](size_t first, size_t last) {
-    poll();
-    const auto width = static_cast<Index>(last - first);
-    MatrixXd solved = MatrixXd::Zero(size, width);
-    for (Index column = 0; column < width; ++column) {
-      write_gradient(static_cast<Index>(first) + column, &solved(0, column));
-    }
-    curvature.triangularView<Eigen::Lower>().solveInPlace(solved);
-    const Eigen::RowVectorXd own = solved.colwise().squaredNorm();
-    curvature.transpose().triangularView<Eigen::Upper>().solveInPlace(solved);
-    const MatrixXd scattered = scatter * solved;
-    for (Index column = 0; column < width; ++column) {
-      const auto [k, item] = std::div(static_cast<Index>(first) + column, span);
-      (item < items ? variances.utilities[item * components + k] : variances.shares[k]) =
-          std::max(own[column], solved.col(column).dot(scattered.col(column)));
-    }
-  });
+  const auto solve_all = [&](const std::vector<double>& weights) {
+    Variances variances{std::vector<double>(mixture.utilities.size()), std::vector<double>(components)};
+    parallel_slices(size, kColumnsAtOnce, [&](size_t first, size_t last) {
+      poll();
+      const auto width = static_cast<Index>(last - first);
+      MatrixXd solved = MatrixXd::Zero(size, width);
+      for (Index column = 0; column < width; ++column) {
+        write_gradient(static_cast<Index>(first) + column, weights, &solved(0, column));
+      }
+      curvature.triangularView<Eigen::Lower>().solveInPlace(solved);
+      const Eigen::RowVectorXd own = solved.colwise().squaredNorm();
+      curvature.transpose().triangularView<Eigen::Upper>().solveInPlace(solved);
+      const MatrixXd scattered = scatter * solved;
+      for (Index column = 0; column < width; ++column) {
+        const auto [k, item] = std::div(static_cast<Index>(first) + column, span);
+        (item < items ? variances.utilities[item * components + k] : variances.shares[k]) =
+            std::max(own[column], solved.col(column).dot(scattered.col(column)));
+      }
+    });
+    return variances;
+  };
+  Variances variances = solve_all({});
+  if (const std::vector<double> weights = centre_weights(evidence); !weights.empty())
+    variances.contrasts = solve_all(weights).utilities;
   return variances;
 }
 

@@ -51,18 +51,20 @@ Variances find_variances(const Evidence& evidence, const Mixture& mixture, doubl
   return rough;
 }
 
-// An item is surely above another if both are on one island and their intervals do not overlap.
-void bound_ranks(const std::vector<std::vector<Item>>& islands, size_t components, size_t k,
-                 std::vector<Interval>& intervals) {
-  const size_t items = intervals.size() / components;
+// An item is surely above another if both are on one island and their utilities differ by more than the sum
+// of their margins.
+void bound_ranks(const std::vector<std::vector<Item>>& islands, const Mixture& mixture,
+                 const std::vector<double>& margins, size_t k, std::vector<Interval>& intervals) {
+  const size_t components = mixture.components();
+  const size_t items = mixture.items();
   Buffer<Keyed> ends;
   for (const std::vector<Item>& island : islands) {
     // Indices below `items` are upper ends, which so come before equal lower ends.
     ends.clear();
     for (const Item item : island) {
-      const Interval& interval = intervals[item * components + k];
-      ends.push_back({falling_key(interval.high), item});
-      ends.push_back({falling_key(interval.low), static_cast<uint32_t>(items + item)});
+      const double margin = margins[item * components + k];
+      ends.push_back({falling_key(mixture.utility(item, k) + margin), item});
+      ends.push_back({falling_key(mixture.utility(item, k) - margin), static_cast<uint32_t>(items + item)});
     }
     sort_keyed(ends, std::less<>());
     uint32_t opened = 0;
@@ -82,6 +84,24 @@ void bound_ranks(const std::vector<std::vector<Item>>& islands, size_t component
 
 }  // namespace
 
+std::vector<double> centre_weights(const Evidence& evidence) {
+  const std::vector<uint32_t>& island_of = evidence.islands.of_item;
+  std::vector<double> weights = evidence.census.appearances;
+  std::vector<double> totals(evidence.islands.count);
+  std::vector<double> sizes(evidence.islands.count);
+  for (size_t item = 0; item < weights.size(); ++item) {
+    totals[island_of[item]] += weights[item];
+    ++sizes[island_of[item]];
+  }
+  bool has_rare_items = false;
+  for (size_t item = 0; item < weights.size(); ++item) {
+    const uint32_t island = island_of[item];
+    weights[item] = totals[island] > 0 ? weights[item] / totals[island] : 1 / sizes[island];
+    has_rare_items |= weights[item] * sizes[island] < 0.1;
+  }
+  return has_rare_items ? weights : std::vector<double>();
+}
+
 double checked_level(double level) {
   if (level > 0 && level < 1) return level;
   throw Error(Fault::out_of_range, concat("level must lie between 0 and 1, not ", number_text(level)),
@@ -92,7 +112,7 @@ Intervals find_intervals(const Model& model, Summary summary, double level) {
   require_usable_rows(summary);
   const size_t components = model.mixture.components();
   require_memory(
-      static_cast<double>(model.mixture.utilities.size() * (sizeof(Interval) + 2 * sizeof(double))),
+      static_cast<double>(model.mixture.utilities.size() * (sizeof(Interval) + 4 * sizeof(double))),
       "finding standard errors");
   const std::vector<Item> numbers = include_items(model.items, summary);
   const Evidence evidence(summary.panel);
@@ -104,16 +124,21 @@ Intervals find_intervals(const Model& model, Summary summary, double level) {
     islands[evidence.islands.of_item[numbers[item]]].push_back(item);
   Intervals intervals{std::vector<Interval>(model.mixture.utilities.size()), {}, {}};
   const double reach = normal_reach(level);
+  // A rare item's doubt enters the plain mean, and so every utility. But it cancels in their differences.
+  const std::vector<double>& contrasts =
+      variances.contrasts.empty() ? variances.utilities : variances.contrasts;
+  std::vector<double> margins(intervals.utilities.size());
   for (size_t cell = 0; cell < intervals.utilities.size(); ++cell) {
     poll_at(cell);
+    const size_t place = numbers[cell / components] * components + cell % components;
     // Centring leaves no variance to an item that was compared with nothing. Only the prior knows it.
-    const double variance = variances.utilities[numbers[cell / components] * components + cell % components];
-    const double error = std::sqrt(variance == 0 ? 1 / prior : variance);
+    const double error = std::sqrt(variances.utilities[place] == 0 ? 1 / prior : variances.utilities[place]);
     const double utility = model.mixture.utilities[cell];
     intervals.utilities[cell] = {error, utility - reach * error, utility + reach * error};
+    margins[cell] = reach * (contrasts[place] > 0 ? std::sqrt(contrasts[place]) : error);
   }
   for (size_t k = 0; k < components; ++k) {
-    bound_ranks(islands, components, k, intervals.utilities);
+    bound_ranks(islands, model.mixture, margins, k, intervals.utilities);
     // No number between 0 and 1 can vary more.
     intervals.share_errors.push_back(std::min(0.5, std::sqrt(variances.shares[k])));
   }

@@ -83,6 +83,15 @@ class ScaledCurvature {
     for (size_t cell = 0; cell < size(); ++cell) vector[cell] -= sums[groups_[cell]];
   }
 
+  // Counts centred utilities from their group's mean by these weights of the items instead.
+  void recentre(const std::vector<double>& weights, std::vector<double>& vector) const {
+    const size_t utilities = mixture_.utilities.size();
+    std::vector<double> means(group_sizes_.size());
+    for (size_t cell = 0; cell < utilities; ++cell)
+      means[groups_[cell]] += weights[cell / mixture_.components()] * vector[cell];
+    for (size_t cell = 0; cell < utilities; ++cell) vector[cell] -= means[groups_[cell]];
+  }
+
  private:
   void take_diagonals(const Diagonals& diagonals) {
     const size_t utilities = mixture_.utilities.size();
@@ -174,12 +183,49 @@ class ScaledCurvature {
 };
 
 // With z = A x, the part of x_i that z_i explains has the variance kept^2 / A_ii, and is uncorrelated with
-// the rest.
-void sample_utilities(ScaledCurvature& curvature, size_t fewest_draws, Variances& variances) {
+// the rest. So draws need measure only the rest.
+class VarianceSample {
+ public:
+  // `kept(cell)` is what centring leaves of a utility.
+  VarianceSample(const ScaledCurvature& curvature, std::function<double(size_t)> kept,
+                 std::vector<double>& variances)
+      : curvature_(curvature), kept_(std::move(kept)), variances_(variances), squares_(variances.size()) {}
+
+  // Updates the variances, and returns the mean square of their standard errors' relative noise.
+  double add(const std::vector<double>& draw, const std::vector<double>& force) {
+    ++draws_;
+    double noise = 0;
+    for (size_t cell = 0; cell < squares_.size(); ++cell) {
+      poll_at(cell);
+      const double own = kept_(cell) * curvature_.scale(cell);
+      if (own == 0) continue;
+      const double rest = draw[cell] - own * force[cell];
+      const double inherited = (squares_[cell] += rest * rest) / draws_;
+      const double fraction = inherited / (own * own + inherited);
+      noise += fraction * fraction / (2 * draws_ * static_cast<double>(squares_.size()));
+      variances_[cell] = (own * own + inherited) * curvature_.design_effect(cell);
+    }
+    return noise;
+  }
+
+ private:
+  const ScaledCurvature& curvature_;
+  std::function<double(size_t)> kept_;
+  std::vector<double>& variances_;
+  std::vector<double> squares_;
+  double draws_ = 0;
+};
+
+void sample_utilities(ScaledCurvature& curvature, const std::vector<double>& weights, size_t fewest_draws,
+                      Variances& variances) {
   constexpr size_t kMostDraws = 12;
   constexpr double kNoise = 0.07;  // of a standard error, relative
-  const size_t utilities = variances.utilities.size();
-  std::vector<double> squares(utilities);
+  const size_t components = variances.shares.size();
+  if (!weights.empty()) variances.contrasts.resize(variances.utilities.size());
+  VarianceSample utilities(
+      curvature, [&](size_t cell) { return curvature.kept(cell); }, variances.utilities);
+  VarianceSample contrasts(
+      curvature, [&](size_t cell) { return 1 - weights[cell / components]; }, variances.contrasts);
   Random random = random_stream(0, 0);
   for (size_t draws = 1;; ++draws) {
     report_progress(concat("standard errors, draw ", draws));
@@ -190,16 +236,10 @@ void sample_utilities(ScaledCurvature& curvature, size_t fewest_draws, Variances
     std::vector<double> draw = lanczos.power(-0.5);
     curvature.unscale(draw);
     const std::vector<double> force = lanczos.power(0.5);
-    double noise = 0;
-    for (size_t cell = 0; cell < utilities; ++cell) {
-      poll_at(cell);
-      const double own = curvature.kept(cell) * curvature.scale(cell);
-      if (own == 0) continue;
-      const double rest = draw[cell] - own * force[cell];
-      const double inherited = (squares[cell] += rest * rest) / static_cast<double>(draws);
-      const double fraction = inherited / (own * own + inherited);
-      noise += fraction * fraction / static_cast<double>(2 * draws * utilities);
-      variances.utilities[cell] = (own * own + inherited) * curvature.design_effect(cell);
+    const double noise = utilities.add(draw, force);
+    if (!weights.empty()) {
+      curvature.recentre(weights, draw);
+      contrasts.add(draw, force);
     }
     if (draws >= fewest_draws && (noise < kNoise * kNoise || draws >= kMostDraws)) return;
   }
@@ -223,12 +263,13 @@ void solve_shares(ScaledCurvature& curvature, const std::vector<double>& shares,
 
 Variances sampled_variances(const Evidence& evidence, const Mixture& mixture, double prior) {
   const size_t utilities = mixture.utilities.size();
-  require_memory(static_cast<double>(280 * utilities), "finding standard errors");
+  require_memory(static_cast<double>(300 * utilities), "finding standard errors");
   ScaledCurvature curvature(evidence, mixture, prior);
   Variances variances{std::vector<double>(utilities), std::vector<double>(mixture.components())};
   // Where passes are cheap, more draws cost nothing.
   const size_t pass = evidence.census.cost * (2 + mixture.components()) + 20 * utilities;
-  sample_utilities(curvature, std::clamp<size_t>(20'000'000 / pass, 4, 100), variances);
+  sample_utilities(curvature, centre_weights(evidence), std::clamp<size_t>(20'000'000 / pass, 4, 100),
+                   variances);
   // Among rare items a few people can always change sides, which says nothing against the fit as a whole.
   variances.at_saddle = variances.at_saddle && !curvature.is_settled();
   if (mixture.components() > 1) solve_shares(curvature, mixture.shares, variances);

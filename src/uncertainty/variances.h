@@ -13,8 +13,14 @@ namespace mmnl {
 struct Variances {
   std::vector<double> utilities;  // laid out as in Mixture
   std::vector<double> shares;
+  // The same as `utilities`, but counted from a mean that is weighted by appearances. Empty without
+  // centre_weights.
+  std::vector<double> contrasts = {};
   bool at_saddle = false;  // some change of the components bends the posterior upwards
 };
+
+// Each item's part in that mean of its island, or nothing if items appear about evenly.
+std::vector<double> centre_weights(const Evidence& evidence);
 
 // From the dense matrices. Nothing if A is not positive definite.
 std::optional<Variances> exact_variances(const Evidence& evidence, const Mixture& mixture, double prior);

@@ -50,8 +50,7 @@ served() {
     WITH recipes (n, model, summary, members) AS (VALUES
       (1, (SELECT model FROM taste), (TABLE recent_choices), ARRAY(SELECT m::text FROM taste_memberships m)),
       (2, (TABLE current_model), (TABLE recent_choices), ARRAY(SELECT m::text FROM current_memberships m)),
-      (3, (TABLE trend), (SELECT mmnl_merge(summary, 0.5 ^ ((current_date - day) / 14.0)) FROM daily_choices),
-       ARRAY(SELECT m::text FROM trend_memberships m)))
+      (3, (TABLE trend), (TABLE faded_choices), ARRAY(SELECT m::text FROM trend_memberships m)))
     SELECT string_agg(concat(
       (SELECT item FROM mmnl_scores(model) WHERE component = 1 AND rank = 1), ' ',
       ARRAY(SELECT unnest(members) ORDER BY 1) = ARRAY(SELECT m::text FROM mmnl_memberships(model, summary) m ORDER BY 1)),

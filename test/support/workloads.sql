@@ -30,7 +30,7 @@ CREATE TABLE shapes (shape, aggregate, source) AS VALUES
   ('ratings', 'mmnl_ratings(person, a, b % 5)', 'votes'),
   ('huge raters', 'mmnl_ratings(person % 3, id / 3, b % 5)', 'votes'),
   ('long rankings', 'mmnl_rankings(person, items)', 'long_rows'),
-  ('long choices', 'mmnl_choices(person, items[1], items)', 'long_rows'),
+  ('long choices', 'mmnl_choices(person, items[1], items, 2)', 'long_rows'),
   ('huge ties', 'mmnl_rated_lists(person, items, ratings)', 'long_rows');
 
 CREATE UNLOGGED TABLE summaries (shape text, summary mmnl_summary);

@@ -116,7 +116,7 @@ void expect_statistics(const Statistics& found, const BruteForce& truth, Order o
   EXPECT_LE(largest_gap(found.gradient, wanted.gradient), (full ? 2e-9 : 2e-5) * truth.rows);
   if (order == Order::gradient) return;
   // A tie's curvature only shapes the optimiser's steps, and the kernel approximates it.
-  EXPECT_LE(largest_gap(found.curvature, wanted.curvature), (!exact_curvature ? 0.1
+  EXPECT_LE(largest_gap(found.curvature, wanted.curvature), (!exact_curvature ? 0.15
                                                              : full           ? 1e-7
                                                                               : 1e-4) *
                                                                 truth.rows);

@@ -205,6 +205,25 @@ TEST(Variances, SampledOnesFollowAChainAndItsIslands) {
   EXPECT_LT(error_gap(sampled_variances(evidence, even, 1e-12).utilities, exact.utilities), 0.1);
 }
 
+TEST(Variances, ANewcomerLeavesTheContrastsOfTheOthersAlone) {
+  Random random(6);
+  Panel panel = simulate_panel(random_mixture(10, 1, random), {4000, 5, 2}, random);
+  const auto variances_by = [&](const auto& method) {
+    const Evidence evidence(panel);
+    return std::optional<Variances>(
+               method(evidence, optimum_near(evidence, Mixture(panel.items, 1)), kVariancePrior))
+        .value();
+  };
+  const Variances before = variances_by(exact_variances);
+  EXPECT_TRUE(before.contrasts.empty());
+  panel.add_person(std::array<Word, 3>{Row::kPairHeader, 0, static_cast<Item>(panel.items++)}, 1);
+  for (Variances after : {variances_by(exact_variances), variances_by(sampled_variances)}) {
+    EXPECT_GT(after.utilities[0], 5 * before.utilities[0]);
+    after.contrasts.pop_back();
+    EXPECT_LT(error_gap(after.contrasts, before.utilities), 0.1);
+  }
+}
+
 TEST(Variances, AFitOverALongTailIsNoSaddle) {
   Random random(5);
   Design design{5000, 10, 8, Form::choice};

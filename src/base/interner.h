@@ -25,6 +25,8 @@ class Interner {
 
   uint32_t intern(std::string_view key) { return intern(key, hash(key)); }
   uint32_t intern(std::string_view key, uint32_t hashed);
+  // Gives the key a new number without looking for it, and no later lookup finds it.
+  uint32_t append(std::string_view key) { return *entry_at(store(key)); }
   [[nodiscard]] uint32_t find(std::string_view key) const;
 
   // Starts to load what a lookup of this hash will read: first its slot and, once that has come, its key.

@@ -117,7 +117,8 @@ void Accumulator::absorb(Bytes state) {
   // The bytes as they came, and their copy here.
   require_memory(2.0 * static_cast<double>(state.size()), "combining the workers' rows");
   ByteReader in(state, "aggregate state");
-  tally += in.get<Tally>();
+  const auto rows = in.get<Tally>();
+  tally += rows;
   has_ratings_ |= in.get<bool>();
   const std::vector<Code> item_codes = items.absorb(in);
   const std::vector<Code> respondent_codes = respondents.absorb(in);
@@ -128,14 +129,22 @@ void Accumulator::absorb(Bytes state) {
     set_survey_weight(respondent_codes[index], weights[index]);
 
   ByteReader counts(in.take(in.get<uint64_t>(), sizeof(ExactSum)), "aggregate state");
-  for (auto left = in.get<uint64_t>(); left > 0; --left) {
+  const auto patterns = in.get<uint64_t>();
+  // Where answers hardly repeat, looking them up would save little. finish() adds up the equal ones anyway.
+  const bool are_distinct = patterns > rows.used / 2;
+  for (auto left = patterns; left > 0; --left) {
     const Bytes key = in.take(in.get<uint32_t>());
     const size_t length = key.size() / sizeof(Word);
     pace(length);
     if (scratch_.size() < length) scratch_.resize(length);
     std::memcpy(scratch_.data(), key.data(), key.size());
     renumber_row(Row(scratch_.data()), item_codes.data(), scratch_.data());
-    count_pattern(length, counts.get<ExactSum>());
+    if (are_distinct) {
+      const std::string_view pattern(reinterpret_cast<const char*>(scratch_.data()), key.size());
+      add_count(patterns_.append(pattern), pattern, counts.get<ExactSum>());
+    } else {
+      count_pattern(length, counts.get<ExactSum>());
+    }
   }
 
   Buffer<Word> chunk;

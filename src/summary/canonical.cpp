@@ -142,6 +142,25 @@ void sort_each_person(Panel& panel) {
   panel.words.resize(end);
 }
 
+uint32_t band_of(const Interner& patterns, size_t number) {
+  const Row row = pattern_row(patterns, number);
+  return row.words()[row.length()];
+}
+
+// The count of a pattern that came as several, in order of band: from other workers, or with counts of other
+// sizes.
+double total_count(const Arrivals& arrivals, std::span<const Keyed> copies) {
+  double total = 0;
+  ExactSum sum;
+  for (size_t place = 0; place < copies.size(); ++place) {
+    const uint32_t band = band_of(arrivals.patterns, copies[place].index);
+    sum += arrivals.pattern_counts[copies[place].index];
+    if (place + 1 == copies.size() || band_of(arrivals.patterns, copies[place + 1].index) != band)
+      total += std::exchange(sum, {}).value(band);
+  }
+  return total;
+}
+
 void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, const Buffer<uint32_t>& starts,
                   Panel& panel) {
   const size_t count = arrivals.patterns.size();
@@ -158,33 +177,32 @@ void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, cons
       renumber_row(row, items.data(), place);
       sort_unordered_items(place);
       order[number] = {key_of(Row(place)), static_cast<uint32_t>(number)};
-      counts[number] = arrivals.pattern_counts[number].value(row.words()[row.length()]);
+      counts[number] = arrivals.pattern_counts[number].value(band_of(arrivals.patterns, number));
     }
   });
   const auto row_of = [&](uint32_t number) { return Row(&words[starts[number]]); };
   sort_keyed(order, [&](uint32_t a, uint32_t b) {
     const std::strong_ordering by_pattern = compare_patterns(row_of(a), row_of(b));
-    return std::is_eq(by_pattern) ? counts[a] < counts[b] : std::is_lt(by_pattern);
+    return std::is_eq(by_pattern) ? band_of(arrivals.patterns, a) < band_of(arrivals.patterns, b)
+                                  : std::is_lt(by_pattern);
   });
 
-  // A pattern whose counts lie in several bands came as several.
   size_t kept = 0;
   panel.starts.reserve(panel.starts.size() + count);
   panel.weights.reserve(panel.weights.size() + count);
-  for (size_t place = 0; place < count; ++place) {
-    poll_at(place);
+  for (size_t place = 0, end = 0; place < count; place = end) {
+    poll_at(kept);
     const Keyed pattern = order[place];
     const uint32_t ahead = order[std::min(place + 16, count - 1)].index;
     __builtin_prefetch(&starts[ahead]);
     __builtin_prefetch(&counts[ahead]);
-    if (kept > 0 && order[kept - 1].key == pattern.key &&
-        std::is_eq(compare_patterns(row_of(order[kept - 1].index), row_of(pattern.index)))) {
-      panel.weights.back() += counts[pattern.index];
-    } else {
-      order[kept++] = pattern;
-      panel.starts.push_back(panel.starts.back() + starts[pattern.index + 1] - starts[pattern.index]);
-      panel.weights.push_back(counts[pattern.index]);
+    while (++end < count && order[end].key == pattern.key &&
+           std::is_eq(compare_patterns(row_of(order[end].index), row_of(pattern.index)))) {
     }
+    panel.starts.push_back(panel.starts.back() + starts[pattern.index + 1] - starts[pattern.index]);
+    panel.weights.push_back(end == place + 1 ? counts[pattern.index]
+                                             : total_count(arrivals, {&order[place], end - place}));
+    order[kept++] = pattern;
     check_times(panel.weights.back());
   }
   panel.words.resize(panel.starts.back());

@@ -25,6 +25,7 @@ calc() {
 # statement may start with settings, as in 'SET jit = off; SELECT 1'.
 time_each() {
   local run statement times place
+  sync # or the kernel would write out the loaded tables meanwhile, on one of the cores
   times=$(
     for ((run = 0; run < runs; run++)); do
       for statement in "$@"; do

@@ -21,7 +21,7 @@ struct FitArguments {
   std::optional<Digest> previous;
   std::optional<int32_t> seed;
 
-  auto operator<=>(const FitArguments&) const = default;
+  auto operator<=>(const FitArguments&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 FitArguments identify_arguments(FunctionCallInfo fcinfo, const Format& rows) {

@@ -158,7 +158,8 @@ double PairMoments::noise(const Spectrum& spectrum) const {
   const double beside = pairs * third_shown_ / second_shown_;
   const double term = (beside + 2) * sum_of(variances) / pairs * one_ / second_shown_;
   constexpr double kMargin = 1.2;  // the variances are only estimates, and uneven
-  return kMargin * (2 * std::sqrt(ranking_dependence()) * (std::sqrt(image_variance) + std::sqrt(value_variance)) + term);
+  const double spread = std::sqrt(image_variance) + std::sqrt(value_variance);
+  return kMargin * (2 * std::sqrt(ranking_dependence()) * spread + term);
 }
 
 Comparisons PairMoments::comparisons(const Components& components) const {

@@ -31,7 +31,7 @@ class Race {
         objective_{options.prior, evidence.islands, evidence.census.rows},
         tolerance_(tolerance),
         is_whole_(is_whole),
-        pass_cost_((evidence.census.cost + 10 * panel_.items) * ((options.components + 7) / 8)),
+        pass_cost_(evidence.pass_cost() * ((options.components + 7) / 8)),
         data_(panel_) {}
 
   Start run() {

@@ -17,6 +17,9 @@ struct Evidence {
   Evidence(const Panel& sample, Census counted, Islands found)
       : panel(sample), census(std::move(counted)), islands(std::move(found)) {}
 
+  // In entries. An item's own cells cost about as much as ten.
+  [[nodiscard]] size_t pass_cost() const { return census.cost + 10 * panel.items; }
+
   const Panel& panel;
   Census census;
   Islands islands;

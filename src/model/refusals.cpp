@@ -29,7 +29,7 @@ void refuse_null_summary() {
 }
 
 void require_usable_rows(const Summary& summary) {
-  if (summary.panel.persons() == 0 || distinct_respondents(summary.panel) == 0) {
+  if (distinct_respondents(summary.panel) == 0) {
     const std::string reasons = skip_reasons(summary.tally);
     throw Error(
         Fault::unanswerable,

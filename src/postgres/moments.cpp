@@ -1,4 +1,5 @@
-// The type mmnl_moments, its aggregates, and the functions that take it.
+// The type mmnl_moments, its aggregates, and the functions that take it. The first two are declared with
+// their kin, in types.sql and aggregates.sql.
 
 #include "model/fit_moments.h"
 #include "moments/moment_accumulator.h"

@@ -1,6 +1,6 @@
 \echo Use "CREATE EXTENSION mmnl" to load this file. \quit
 
--- Both types are stored uncompressed: compression would take longer than a fit, and gain little.
+-- The types are stored uncompressed: compression would take longer than a fit, and gain little.
 -- PREFERRED makes an untyped literal, parameter or NULL a summary in mmnl_fit and mmnl_merge, which also take
 -- moments. mmnl_info takes models too, so there it still needs a cast.
 
@@ -17,6 +17,20 @@ CREATE TYPE mmnl_summary (
   INPUT = mmnl_summary_in, OUTPUT = mmnl_summary_out, RECEIVE = mmnl_summary_recv, SEND = mmnl_summary_send,
   STORAGE = external, PREFERRED = true);
 COMMENT ON TYPE mmnl_summary IS 'every distinct answer behind some rows, with its weight';
+
+CREATE TYPE mmnl_moments;
+CREATE FUNCTION mmnl_moments_in(cstring) RETURNS mmnl_moments
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_moments_out(mmnl_moments) RETURNS cstring
+  AS 'MODULE_PATHNAME', 'mmnl_base64_out' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_moments_recv(internal) RETURNS mmnl_moments
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mmnl_moments_send(mmnl_moments) RETURNS bytea
+  AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
+CREATE TYPE mmnl_moments (
+  INPUT = mmnl_moments_in, OUTPUT = mmnl_moments_out, RECEIVE = mmnl_moments_recv, SEND = mmnl_moments_send,
+  STORAGE = external);
+COMMENT ON TYPE mmnl_moments IS 'running sums of the first three moments, of a size that the rows do not change';
 
 CREATE TYPE mmnl_model;
 CREATE FUNCTION mmnl_model_in(cstring) RETURNS mmnl_model

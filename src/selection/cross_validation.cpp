@@ -29,12 +29,10 @@ constexpr double kRoundedGain = 1e-6;
 // The cost of a pass from which one half of the people is enough to score on.
 constexpr size_t kLargeCost = 1'000'000;
 
-size_t pass_cost(const Evidence& evidence) { return evidence.census.cost + 10 * evidence.panel.items; }
-
 // F folds cost F - 1 fits to the whole panel. Two train on only half the people, so they miss small
 // components unless people abound.
 size_t fold_count(const Evidence& evidence) {
-  return pass_cost(evidence) < (evidence.panel.people() < 20'000 ? 300'000 : 30'000) ? 4 : 2;
+  return evidence.pass_cost() < (evidence.panel.people() < 20'000 ? 300'000 : 30'000) ? 4 : 2;
 }
 
 // On large data, other folds hardly change the choice.
@@ -52,7 +50,7 @@ CrossValidation::CrossValidation(const Evidence& evidence, FoldFitter fitter, ui
       fitter_(std::move(fitter)) {
   Random random = random_stream(seed, kFoldStream);
   folds_ = deal_folds(panel_, fold_count(evidence), random);
-  if (scope == Scope::enough && pass_cost(evidence) > kLargeCost) folds_.resize(1);
+  if (scope == Scope::enough && evidence.pass_cost() > kLargeCost) folds_.resize(1);
   for (const Fold& fold : folds_) {
     trainings_.emplace_back(fold.training);
     people_ += std::accumulate(fold.held_out.begin(), fold.held_out.end(), 0.0);
@@ -125,7 +123,7 @@ void CrossValidation::judge(Score score) {
 
 size_t most_worth_trying(const Evidence& evidence) {
   constexpr double kAppearancesPerUtility = 25;
-  if (pass_cost(evidence) <= kLargeCost) return kMaxComponents;
+  if (evidence.pass_cost() <= kLargeCost) return kMaxComponents;
   // Weighted by themselves, so that popular items count for as much as they have of the rows.
   const std::vector<double>& appearances = evidence.census.appearances;
   const double typical =

@@ -13,12 +13,12 @@ PG_BUILD := $(BUILD)/pg$(shell $(PG_CONFIG) --version | sed 's/[^0-9]*\([0-9]*\)
 objects = $(foreach folder,$(wildcard $1),$(if $(filter $(UNITY),$(folder)),$2/$(folder).unit.o,\
 	$(patsubst %.cpp,$2/%.o,$(sort $(wildcard $(folder)/*.cpp)))))
 CORE_OBJS := $(call objects,$(filter-out src/postgres,$(sort $(wildcard src/*))),$(BUILD))
-BINDING_OBJS := $(call objects,src/postgres,$(PG_BUILD))
+BINDING_OBJS := $(call objects,src/postgres/*,$(PG_BUILD))
 SUPPORT_OBJS := $(call objects,test/support,$(BUILD))
 UNIT_OBJS := $(call objects,test/unit,$(BUILD))
 
 # Each binding declares its SQL beside its code. Types come first.
-SQL_PARTS := src/postgres/types.sql $(filter-out %/types.sql,$(sort $(wildcard src/postgres/*.sql)))
+SQL_PARTS := src/postgres/functions/types.sql $(filter-out %/types.sql,$(sort $(wildcard src/postgres/functions/*.sql)))
 
 MODULE_big = mmnl
 OBJS = $(CORE_OBJS) $(BINDING_OBJS)
@@ -27,7 +27,7 @@ DATA = $(UPGRADES)
 DATA_built = $(BUILD)/mmnl--$(MMNL_VERSION).sql
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=mmnl --encoding=UTF8 --no-locale
-COUNTED_ALLOCATORS := $(shell sed -n 's/^MMNL_WRAP.\([^,]*\),.*/-Wl,--wrap=\1/p' src/postgres/heap.cpp)
+COUNTED_ALLOCATORS := $(shell sed -n 's/^MMNL_WRAP.\([^,]*\),.*/-Wl,--wrap=\1/p' src/postgres/glue/heap.cpp)
 SHLIB_LINK = -pthread -Wl,-Bsymbolic $(COUNTED_ALLOCATORS)
 EXTRA_CLEAN = $(BUILD)
 override with_llvm = no
@@ -46,7 +46,7 @@ installcheck: export PGOPTIONS += -c mmnl.progress_delay=-1
 WARNINGS = -Wall -Wextra -Wshadow -Wno-psabi $(if $(WERROR),-Werror)
 MMNL_CXXFLAGS = -std=c++20 $(OPTIMIZE) $(WARNINGS) -fPIC -pthread -fno-math-errno -fno-semantic-interposition \
 	-fvisibility-inlines-hidden -Isrc $(patsubst -I%,-isystem %,$(shell pkg-config --cflags eigen3))
-BINDING_CXXFLAGS = -isystem $(includedir_server) -idirafter src/postgres/missing -D_GNU_SOURCE -fno-strict-aliasing -fwrapv
+BINDING_CXXFLAGS = -isystem $(includedir_server) -idirafter src/postgres/glue/missing -D_GNU_SOURCE -fno-strict-aliasing -fwrapv
 $(BINDING_OBJS): MMNL_CXXFLAGS += $(BINDING_CXXFLAGS)
 $(UNIT_OBJS) $(SUPPORT_OBJS): MMNL_CXXFLAGS += -Itest
 $(UNIT_OBJS): MMNL_CXXFLAGS += -O1

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "model/fit.h"
+#include "fit/fit.h"
 #include "model/model_json.h"
 #include "support/reference_optimiser.h"
 #include "support/simulation.h"

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "chunks/inventory.h"
 #include "chunks/split_respondents.h"
-#include "chunks/table_census.h"
+#include "chunks/table_counts.h"
 #include "chunks/table_likelihood.h"
 #include "chunks/table_sample.h"
 
@@ -14,8 +14,8 @@ Reply reply_to_question(const Chunk& chunk, ByteReader& in) {
   switch (in.get<Topic>()) {
     case Topic::inventory:
       return reply_with_inventory(chunk, in);
-    case Topic::census:
-      return reply_with_census(chunk);
+    case Topic::counts:
+      return reply_with_counts(chunk);
     case Topic::sample:
       return reply_with_sample(chunk, in);
     case Topic::statistics:

@@ -1,11 +1,11 @@
 #include "chunks/fit_table.h"
 
 #include "chunks/split_respondents.h"
-#include "chunks/table_census.h"
+#include "chunks/table_counts.h"
 #include "chunks/table_likelihood.h"
 #include "chunks/table_sample.h"
-#include "likelihood/panel_likelihood.h"
-#include "model/refusals.h"
+#include "fit/refusals.h"
+#include "kernel/panel_likelihood.h"
 
 namespace mmnl {
 namespace {
@@ -47,12 +47,12 @@ class SampleSearch {
     if (options.components == 1) {
       // There was no race. Each step that the sample takes instead saves a pass over the table.
       PanelLikelihood data(sample.panel);
-      found.start.mixture = refine(data, {options.prior, sample.islands, sample.census.rows},
-                                   sample.census.cost, found.start, Effort::quick)
+      found.start.mixture = refine(data, {options.prior, sample.islands, sample.counts.rows},
+                                   sample.counts.cost, found.start, Effort::quick)
                                 .mixture;
       return found;
     }
-    const std::vector<double>& appearances = sample.census.appearances;
+    const std::vector<double>& appearances = sample.counts.appearances;
     const double fewest = *std::min_element(appearances.begin(), appearances.end());
     found.has_rare_items |= fewest < static_cast<double>(options.components);
     found.can_grow |= can_grow;
@@ -66,9 +66,9 @@ class SampleSearch {
 };
 
 Summary survey_chunks(Passes& passes, const Inventory& inventory, const SamplePlan& plan,
-                      TableCensus& census) {
+                      TableCounts& counts) {
   TableSample sample(inventory.items, plan);
-  passes.ask("counting and sampling", inventory.items, {census.question(), sample.question()});
+  passes.ask("counting and sampling", inventory.items, {counts.question(), sample.question()});
   Summary summary = sample.finish();
   summary.tally = inventory.tally;
   return summary;
@@ -88,17 +88,17 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
   }
 
   const SamplePlan plan = plan_first_sample(inventory, options);
-  TableCensus census(inventory.items.size());
-  const Summary sample = survey_chunks(passes, inventory, plan, census);
+  TableCounts counts(inventory.items.size());
+  const Summary sample = survey_chunks(passes, inventory, plan, counts);
   require_usable_rows(sample);
   const Evidence of_sample(sample.panel);
-  const Evidence of_table(sample.panel, census.census(), census.islands());
+  const Evidence of_table(sample.panel, counts.counts(), counts.islands());
   TableLikelihood likelihood(passes, inventory.items);
   Fit fit = fit_rows({.at_hand = sample,
                       .evidence_at_hand = of_sample,
                       .evidence = of_table,
-                      .people = census.people(),
-                      .one_sided = census.one_sided_items(),
+                      .people = counts.people(),
+                      .one_sided = counts.one_sided_items(),
                       .likelihood = likelihood,
                       .find_start = SampleSearch(passes, inventory, plan, of_sample)},
                      options);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "chunks/chunk_table.h"
-#include "model/fit.h"
+#include "fit/fit.h"
 
 namespace mmnl {
 

@@ -14,7 +14,7 @@ namespace mmnl {
 inline constexpr Format kRequestFormat{"mmnl_pass request", {'M', 'N', 'L', 'Q'}, 1};
 inline constexpr Format kAnswerFormat{"mmnl_pass answer", {'M', 'N', 'L', 'A'}, 1};
 
-enum class Topic : uint8_t { inventory, census, sample, statistics, respondent_hashes, suspects };
+enum class Topic : uint8_t { inventory, counts, sample, statistics, respondent_hashes, suspects };
 
 struct Question {
   Topic topic;

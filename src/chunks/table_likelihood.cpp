@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "base/limits.h"
 #include "chunks/orderless_sum.h"
-#include "likelihood/panel_likelihood.h"
+#include "kernel/panel_likelihood.h"
 
 namespace mmnl {
 namespace {

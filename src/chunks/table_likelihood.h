@@ -2,7 +2,7 @@
 
 #include "chunks/chunk.h"
 #include "chunks/passes.h"
-#include "likelihood/likelihood.h"
+#include "kernel/likelihood.h"
 
 namespace mmnl {
 

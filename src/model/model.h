@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/mixture.h"
 #include "base/names.h"
+#include "model/mixture.h"
 #include "summary/summary.h"
 
 namespace mmnl {

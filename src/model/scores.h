@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "base/mixture.h"
+#include "model/mixture.h"
 #include "summary/row.h"
 
 namespace mmnl {

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "base/mixture.h"
 #include "base/random.h"
+#include "model/mixture.h"
 #include "summary/row.h"
 
 namespace mmnl {

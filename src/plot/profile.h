@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/mixture.h"
+#include "model/mixture.h"
 #include "summary/row.h"
 
 namespace mmnl {

@@ -7,7 +7,7 @@
 
 #include "base/host.h"
 #include "base/limits.h"
-#include "likelihood/panel_likelihood.h"
+#include "kernel/panel_likelihood.h"
 #include "model/scores.h"
 
 namespace mmnl {

@@ -8,7 +8,7 @@
 #include "base/host.h"
 #include "base/limits.h"
 #include "base/threads.h"
-#include "likelihood/panel_likelihood.h"
+#include "kernel/panel_likelihood.h"
 #include "summary/neutral_order.h"
 
 namespace mmnl {
@@ -37,7 +37,7 @@ size_t fold_count(const Evidence& evidence) {
 
 // On large data, other folds hardly change the choice.
 std::optional<Panel> neutral_if_cheap(const Evidence& evidence) {
-  if (evidence.census.entries > kLargeCost) return std::nullopt;
+  if (evidence.counts.entries > kLargeCost) return std::nullopt;
   return in_neutral_order(evidence.panel).panel;
 }
 
@@ -46,7 +46,7 @@ std::optional<Panel> neutral_if_cheap(const Evidence& evidence) {
 CrossValidation::CrossValidation(const Evidence& evidence, FoldFitter fitter, uint64_t seed, Scope scope)
     : neutral_(neutral_if_cheap(evidence)),
       panel_(neutral_ ? *neutral_ : evidence.panel),
-      rows_(evidence.census.rows),
+      rows_(evidence.counts.rows),
       fitter_(std::move(fitter)) {
   Random random = random_stream(seed, kFoldStream);
   folds_ = deal_folds(panel_, fold_count(evidence), random);
@@ -125,7 +125,7 @@ size_t most_worth_trying(const Evidence& evidence) {
   constexpr double kAppearancesPerUtility = 25;
   if (evidence.pass_cost() <= kLargeCost) return kMaxComponents;
   // Weighted by themselves, so that popular items count for as much as they have of the rows.
-  const std::vector<double>& appearances = evidence.census.appearances;
+  const std::vector<double>& appearances = evidence.counts.appearances;
   const double typical =
       std::inner_product(appearances.begin(), appearances.end(), appearances.begin(), 0.0) /
       std::accumulate(appearances.begin(), appearances.end(), 0.0);
@@ -138,7 +138,7 @@ std::optional<Panel> enough_to_choose(const Evidence& evidence, uint64_t seed) {
   constexpr double kPersons = 40'000;
   const Panel& panel = evidence.panel;
   const double entries = std::max(kEntries, kEntriesPerItem * static_cast<double>(panel.items));
-  const double fraction = std::max(entries / static_cast<double>(evidence.census.entries),
+  const double fraction = std::max(entries / static_cast<double>(evidence.counts.entries),
                                    kPersons / static_cast<double>(panel.persons()));
   if (fraction > 0.7) return std::nullopt;
   Random random = random_stream(seed, kThinningStream);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "likelihood/search.h"
+#include "search/search.h"
 #include "selection/folds.h"
 
 namespace mmnl {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "spectral/matrix.h"
+#include "base/matrix.h"
 
 namespace mmnl {
 

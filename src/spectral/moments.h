@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "spectral/matrix.h"
+#include "base/matrix.h"
 #include "summary/panel.h"
 
 namespace mmnl {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/mixture.h"
+#include "model/mixture.h"
 #include "spectral/moments.h"
 
 namespace mmnl {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/error.h"
-#include "base/mixture.h"
+#include "model/mixture.h"
 #include "moments/moment_sums.h"
 #include "summary/panel.h"
 

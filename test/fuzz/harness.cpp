@@ -6,8 +6,9 @@
 #include <cstdlib>
 
 #include "base/host.h"
-#include "likelihood/panel_likelihood.h"
-#include "model/fit_moments.h"
+#include "fit/fit_moments.h"
+#include "inference/intervals.h"
+#include "kernel/panel_likelihood.h"
 #include "model/model_format.h"
 #include "model/model_json.h"
 #include "model/simulator.h"
@@ -15,12 +16,11 @@
 #include "plot/plot.h"
 #include "predict/recommend.h"
 #include "summary/accumulator.h"
-#include "summary/census.h"
+#include "summary/counts.h"
 #include "summary/ratings.h"
 #include "summary/summary_format.h"
 #include "summary/survey_weights.h"
 #include "summary/wins.h"
-#include "uncertainty/intervals.h"
 
 namespace mmnl::fuzz {
 namespace {

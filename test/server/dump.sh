@@ -31,7 +31,7 @@ old_version=$(sql -At --command 'SHOW server_version_num')
 
 (
   # The bindings for a second version are built as one unit, for speed.
-  if [[ -n ${NEWER_PG_CONFIG:-} ]]; then export PG_CONFIG=$NEWER_PG_CONFIG UNITY=src/postgres; fi
+  if [[ -n ${NEWER_PG_CONFIG:-} ]]; then export PG_CONFIG=$NEWER_PG_CONFIG UNITY=src/postgres/%; fi
   source scripts/lib/server.sh
   start_server new "search_path = 'public, tools'"
   new_version=$(sql -At --command 'SHOW server_version_num')

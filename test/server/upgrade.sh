@@ -10,8 +10,8 @@ version=$(sql -At --command "SELECT default_version FROM pg_available_extensions
 scripts=$server_root$("$PG_CONFIG" --sharedir)/extension
 
 whole=$(<"$scripts/mmnl--$version.sql")
-echo "${whole/"$(<src/postgres/plot.sql)"/}" >"$sandbox/mmnl--0.0.0.sql"
-cp src/postgres/plot.sql "$sandbox/mmnl--0.0.0--$version.sql"
+echo "${whole/"$(<src/postgres/functions/plot.sql)"/}" >"$sandbox/mmnl--0.0.0.sql"
+cp src/postgres/functions/plot.sql "$sandbox/mmnl--0.0.0--$version.sql"
 make --silent install DESTDIR="$server_root" UPGRADES="$(realpath --relative-to . "$sandbox/mmnl--0.0.0--$version.sql")"
 
 definitions() {

@@ -8,7 +8,7 @@
 #include <functional>
 #include <numeric>
 
-#include "model/fit.h"
+#include "fit/fit.h"
 #include "summary/accumulator.h"
 #include "summary/row_builder.h"
 #include "support/simulation.h"

@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <numeric>
 
-#include "likelihood/panel_likelihood.h"
-#include "model/fit.h"
+#include "fit/fit.h"
+#include "kernel/panel_likelihood.h"
 #include "selection/folds.h"
 #include "support/real_data.h"
 #include "support/simulation.h"

@@ -10,8 +10,9 @@
 #include <unordered_set>
 
 #include "chunks/fit_table.h"
-#include "model/components.h"
-#include "model/fit_moments.h"
+#include "fit/components.h"
+#include "fit/fit_moments.h"
+#include "inference/intervals.h"
 #include "model/model_format.h"
 #include "plot/plot.h"
 #include "predict/recommend.h"
@@ -21,7 +22,6 @@
 #include "support/shuffled_table.h"
 #include "support/spectral_settings.h"
 #include "support/summaries.h"
-#include "uncertainty/intervals.h"
 
 namespace {
 

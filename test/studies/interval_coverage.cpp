@@ -8,11 +8,11 @@
 #include <cstdio>
 #include <ctime>
 
-#include "model/fit.h"
+#include "fit/fit.h"
+#include "inference/intervals.h"
+#include "inference/variances.h"
 #include "support/simulation.h"
 #include "support/summaries.h"
-#include "uncertainty/intervals.h"
-#include "uncertainty/variances.h"
 
 namespace mmnl::test {
 namespace {

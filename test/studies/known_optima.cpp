@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "model/fit.h"
+#include "fit/fit.h"
 #include "support/real_data.h"
 
 int main(int argc, char** argv) {

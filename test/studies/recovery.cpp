@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "model/fit.h"
+#include "fit/fit.h"
 #include "support/reference_optimiser.h"
 #include "support/simulation.h"
 

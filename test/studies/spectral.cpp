@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "model/fit.h"
+#include "fit/fit.h"
 #include "support/spectral_settings.h"
 
 namespace mmnl::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/mixture.h"
+#include "model/mixture.h"
 #include "summary/panel.h"
 
 // A plain optimiser that shares no arithmetic with the product's: scalar doubles, one thread, textbook

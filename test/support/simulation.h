@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "base/mixture.h"
 #include "base/random.h"
+#include "model/mixture.h"
 #include "summary/panel.h"
 
 namespace mmnl::test {

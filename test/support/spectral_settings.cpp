@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/fit.h"
+#include "fit/fit.h"
 #include "moments/ranking_sums.h"
 #include "spectral/spectral.h"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "model/fit.h"
+#include "fit/fit.h"
 #include "support/answers.h"
 #include "support/scoped_host.h"
 

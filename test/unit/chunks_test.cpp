@@ -3,10 +3,10 @@
 #include "chunks/answer.h"
 #include "chunks/fit_table.h"
 #include "chunks/split_respondents.h"
-#include "chunks/table_census.h"
+#include "chunks/table_counts.h"
 #include "chunks/table_likelihood.h"
 #include "chunks/table_sample.h"
-#include "likelihood/panel_likelihood.h"
+#include "kernel/panel_likelihood.h"
 #include "summary/summary_format.h"
 #include "support/answers.h"
 #include "support/scoped_host.h"
@@ -87,19 +87,19 @@ TEST(Chunks, AddUpToTheWholeInEveryForm) {
     ASSERT_EQ(inventory.items, whole.items);
     EXPECT_EQ(inventory.tally, whole.tally);
 
-    TableCensus census(whole.items.size());
+    TableCounts counts(whole.items.size());
     TableSample sample(whole.items, {});
-    passes.ask("", whole.items, {census.question(), sample.question()});
+    passes.ask("", whole.items, {counts.question(), sample.question()});
     const Evidence evidence(whole.panel);
     EXPECT_EQ(sample.finish().panel, whole.panel);
-    EXPECT_EQ(census.people(), whole.panel.people());
-    EXPECT_EQ(census.census().appearances, evidence.census.appearances);
-    EXPECT_EQ(census.census().rows, evidence.census.rows);
-    EXPECT_EQ(census.census().only_single_pairs, evidence.census.only_single_pairs);
-    EXPECT_EQ(census.census().only_single_picks, evidence.census.only_single_picks);
-    EXPECT_EQ(census.islands().of_item, evidence.islands.of_item);
-    EXPECT_EQ(census.one_sided_items().unbeaten, find_one_sided_items(whole.panel).unbeaten);
-    EXPECT_EQ(census.one_sided_items().winless, find_one_sided_items(whole.panel).winless);
+    EXPECT_EQ(counts.people(), whole.panel.people());
+    EXPECT_EQ(counts.counts().appearances, evidence.counts.appearances);
+    EXPECT_EQ(counts.counts().rows, evidence.counts.rows);
+    EXPECT_EQ(counts.counts().only_single_pairs, evidence.counts.only_single_pairs);
+    EXPECT_EQ(counts.counts().only_single_picks, evidence.counts.only_single_picks);
+    EXPECT_EQ(counts.islands().of_item, evidence.islands.of_item);
+    EXPECT_EQ(counts.one_sided_items().unbeaten, find_one_sided_items(whole.panel).unbeaten);
+    EXPECT_EQ(counts.one_sided_items().winless, find_one_sided_items(whole.panel).winless);
 
     const Mixture mixture = random_mixture(whole.items.size(), 3, random);
     Statistics wanted;
@@ -227,10 +227,10 @@ TEST(Chunks, GarbledRequestsAndAnswersEndInAnErrorOrAResult) {
     Passes passes(table);
     const Inventory inventory = take_inventory(passes, 100);
     refuse_split_respondents(passes, table, inventory.sizes.respondents, UINT64_MAX << 63);
-    TableCensus census(inventory.items.size());
+    TableCounts counts(inventory.items.size());
     TableSample sample(inventory.items, {0.5, 10, 0});
-    passes.ask("", inventory.items, {census.question(), sample.question()});
-    take_census(sample.finish().panel);
+    passes.ask("", inventory.items, {counts.question(), sample.question()});
+    count_rows(sample.finish().panel);
     Statistics statistics;
     TableLikelihood(passes, inventory.items)
         .evaluate(Mixture(inventory.items.size(), 2), Order::curvature, Precision::single, statistics);

@@ -1,4 +1,4 @@
-#include "model/diagnostics.h"
+#include "fit/diagnostics.h"
 
 #include <gtest/gtest.h>
 

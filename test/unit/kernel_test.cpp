@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "base/limits.h"
-#include "likelihood/panel_likelihood.h"
+#include "kernel/panel_likelihood.h"
 #include "support/answers.h"
 #include "support/scoped_host.h"
 #include "support/simulation.h"

@@ -1,12 +1,12 @@
-#include "likelihood/search.h"
+#include "search/search.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "model/fit.h"
-#include "model/numbering.h"
+#include "fit/fit.h"
+#include "fit/numbering.h"
 #include "summary/accumulator.h"
 #include "support/real_data.h"
 #include "support/reference_optimiser.h"

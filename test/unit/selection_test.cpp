@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/host.h"
-#include "model/components.h"
+#include "fit/components.h"
 #include "selection/cross_validation.h"
 #include "support/simulation.h"
 #include "support/summaries.h"

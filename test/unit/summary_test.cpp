@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "summary/census.h"
+#include "summary/counts.h"
 #include "summary/ratings.h"
 #include "summary/row_builder.h"
 #include "summary/survey_weights.h"
@@ -57,11 +57,11 @@ TEST(Summary, ThreadsChangeNoBit) {
   const std::vector<Answer> answers =
       random_answers({.items = 30, .rows = 40'000, .respondents = 9000, .times = {1, 0.3}}, random);
   const Summary wanted = summarise(answers);
-  const Census counted_alone = take_census(wanted.panel);
+  const Counts counted_alone = count_rows(wanted.panel);
   for (size_t threads = 2; threads <= 4; ++threads) {
     const ScopedHost scope(threads);
     EXPECT_TRUE(summarise(answers) == wanted);
-    EXPECT_EQ(take_census(wanted.panel).appearances, counted_alone.appearances);
+    EXPECT_EQ(count_rows(wanted.panel).appearances, counted_alone.appearances);
   }
 }
 
@@ -236,7 +236,7 @@ void for_each_sparse_survey(const std::function<void(const std::vector<Answer>&,
   }
 }
 
-TEST(Census, CountsRowsAndAppearances) {
+TEST(Counts, CountsRowsAndAppearances) {
   for_each_sparse_survey([](const std::vector<Answer>& answers, const Panel& panel) {
     std::vector<double> appearances(panel.items);
     double rows = 0;
@@ -245,13 +245,13 @@ TEST(Census, CountsRowsAndAppearances) {
       const auto levels = levels_of(answer, panel.items);
       for (Item item = 0; item < panel.items; ++item) appearances[item] += levels[item] ? answer.times : 0;
     }
-    const Census census = take_census(panel);
-    EXPECT_EQ(census.rows, rows);
-    EXPECT_EQ(census.appearances, appearances);
+    const Counts counts = count_rows(panel);
+    EXPECT_EQ(counts.rows, rows);
+    EXPECT_EQ(counts.appearances, appearances);
   });
 }
 
-TEST(Census, FindsIslandsLargestFirst) {
+TEST(Counts, FindsIslandsLargestFirst) {
   for_each_sparse_survey([](const std::vector<Answer>& answers, const Panel& panel) {
     std::vector<Item> labels(panel.items);
     for (Item item = 0; item < panel.items; ++item) labels[item] = item;
@@ -273,7 +273,7 @@ TEST(Census, FindsIslandsLargestFirst) {
   });
 }
 
-TEST(Census, FindsItemsThatNeverLostOrNeverWon) {
+TEST(Counts, FindsItemsThatNeverLostOrNeverWon) {
   for_each_sparse_survey([](const std::vector<Answer>& answers, const Panel& panel) {
     const auto wins = wins_by_brute_force(answers, panel.items);
     OneSidedItems wanted;

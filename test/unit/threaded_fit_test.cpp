@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "model/fit.h"
+#include "fit/fit.h"
+#include "inference/intervals.h"
 #include "support/scoped_host.h"
 #include "support/simulation.h"
-#include "uncertainty/intervals.h"
 
 namespace mmnl::test {
 namespace {

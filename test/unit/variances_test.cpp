@@ -1,12 +1,12 @@
-#include "uncertainty/variances.h"
+#include "inference/variances.h"
 
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <numeric>
 
-#include "likelihood/panel_likelihood.h"
-#include "spectral/matrix.h"
+#include "base/matrix.h"
+#include "kernel/panel_likelihood.h"
 #include "support/simulation.h"
 
 namespace mmnl::test {
@@ -125,7 +125,7 @@ void expect_variances_near(const std::vector<double>& found, const std::vector<d
 
 Mixture optimum_near(const Evidence& evidence, const Mixture& truth) {
   PanelLikelihood data(evidence.panel);
-  return refine(data, {kVariancePrior, evidence.islands, evidence.census.rows}, evidence.census.entries,
+  return refine(data, {kVariancePrior, evidence.islands, evidence.counts.rows}, evidence.counts.entries,
                 {truth, "truth"})
       .mixture;
 }

@@ -1,0 +1,165 @@
+#include "fit/diagnostics.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/host.h"
+#include "fit/numbering.h"
+
+namespace mmnl {
+namespace {
+
+using Level = Remark::Level;
+
+void append(std::string& list, std::string_view separator, std::string_view entry) {
+  if (!list.empty()) list += separator;
+  list += entry;
+}
+
+std::string list_counts(std::initializer_list<std::pair<uint64_t, const char*>> counts) {
+  std::string list;
+  for (const auto& [count, reason] : counts) {
+    if (count > 0) append(list, ", ", concat(count, ' ', reason));
+  }
+  return list;
+}
+
+std::string list_items(const Names& names, const std::vector<Item>& items) {
+  constexpr size_t kShown = 5;
+  std::string list;
+  for (const Item item : std::span(items).first(std::min(kShown, items.size())))
+    append(list, ", ", quoted_id(names[item]));
+  return items.size() > kShown ? concat(list, " and ", items.size() - kShown, " more") : list;
+}
+
+std::string describe_islands(const Names& names, const Islands& islands) {
+  std::vector<std::vector<Item>> members(std::min<size_t>(3, islands.count));
+  for (Item item = 0; item < names.size(); ++item) {
+    if (islands.of_item[item] < members.size()) members[islands.of_item[item]].push_back(item);
+  }
+  std::string description;
+  for (size_t island = 0; island < members.size(); ++island) {
+    append(description, " ", concat("Island ", island + 1, " has ", list_items(names, members[island]), "."));
+  }
+  return description;
+}
+
+// No difference this small could be seen in answers.
+bool are_duplicates(const Mixture& mixture, size_t a, size_t b) {
+  constexpr double kIndistinct = 0.05;
+  for (size_t item = 0; item < mixture.items(); ++item) {
+    if (std::abs(mixture.utility(item, a) - mixture.utility(item, b)) > kIndistinct) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string skip_reasons(const Tally& tally) {
+  return list_counts({{tally.skipped_null, "with a NULL argument"},
+                      {tally.skipped_zero_times, "with zero times"},
+                      {tally.skipped_self_pair, "with an item paired with itself"},
+                      {tally.skipped_nothing_to_compare, "with nothing to compare"}});
+}
+
+void remark_on_rows(const Tally& tally, std::vector<Remark>& remarks) {
+  std::string message;
+  if (tally.skipped() > 0)
+    message = concat("skipped ", counted(tally.skipped(), "row"), " (", skip_reasons(tally), ")");
+  if (tally.mended > 0) {
+    const std::string reasons = list_counts({{tally.mended_null_entries, "with NULL array entries"},
+                                             {tally.mended_repeated_items, "with a repeated item"}});
+    append(message, " and ", concat("mended ", counted(tally.mended, "row"), " (", reasons, ")"));
+  }
+  if (message.empty()) return;
+  remarks.push_back({Level::notice, concat(message, " of ", tally.used + tally.skipped()), {}, {}});
+}
+
+// A respondent's evidence for their own component grows with the sum of their times, and its noise with the
+// sum of squares. Only if the two agree are memberships as sure as they should be.
+void remark_on_times(const Panel& panel, std::vector<Remark>& remarks) {
+  constexpr size_t kEnoughPeople = 2000;
+  double sum = 0;
+  double squares = 0;
+  size_t rows = 0;
+  for (size_t person = 0; person < panel.named; person += 1 + panel.named / kEnoughPeople) {
+    for (const Row row : panel.rows_of(person)) {
+      poll_at(rows++);
+      sum += panel.weights[person] * row.times();
+      squares += panel.weights[person] * row.times() * row.times();
+    }
+  }
+  if (squares >= 0.8 * sum || squares == 0) return;
+  remarks.push_back({Level::warning, "times below 1 blur the components, and can hide some",
+                     "Each respondent's rows then count as weaker evidence of their component than they are.",
+                     concat("Multiply times by ", std::round(10 * sum / squares) / 10,
+                            ", or weight whole respondents with mmnl_survey_weights.")});
+}
+
+void remark_on_items(const Names& items, const Islands& islands, const OneSidedItems& one_sided,
+                     std::vector<Remark>& remarks) {
+  if (islands.count > 1) {
+    remarks.push_back(
+        {Level::warning,
+         concat("the items form ", islands.count, " islands that were never compared with each other"),
+         describe_islands(items, islands),
+         "Scores and ranks mean nothing across islands. See the island column of mmnl_scores."});
+  }
+  for (const auto& [found, verb] :
+       {std::pair(&one_sided.unbeaten, "lost"), std::pair(&one_sided.winless, "won")}) {
+    if (found->empty()) continue;
+    remarks.push_back(
+        {Level::notice,
+         concat(counted(found->size(), "item"), " never ", verb, ": ", list_items(items, *found)),
+         {},
+         "Only the prior keeps such an item's utility finite. More comparisons would place it."});
+  }
+}
+
+std::string spare_components(const Mixture& mixture, double people) {
+  std::string spare;
+  const auto is_empty = [&](size_t k) {
+    return mixture.shares[k] < 0.01 && mixture.shares[k] * people < 0.5;
+  };
+  for (size_t k = 0; k < mixture.components(); ++k) {
+    poll();
+    size_t twin = 0;
+    while (twin < k && (is_empty(twin) || !are_duplicates(mixture, twin, k))) ++twin;
+    if (is_empty(k)) {
+      append(spare, "; ", concat("component ", k + 1, " is empty"));
+    } else if (twin < k) {
+      append(spare, "; ", concat("component ", k + 1, " duplicates component ", twin + 1));
+    }
+  }
+  return spare;
+}
+
+void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
+  const std::string spare = spare_components(model.mixture, model.report->respondents);
+  if (!spare.empty()) {
+    remarks.push_back(
+        {Level::notice,
+         spare,
+         {},
+         "The data holds fewer components. Ask for fewer, or use components => 0 to choose from the data."});
+  }
+  if (!model.report->converged) {
+    remarks.push_back({Level::warning,
+                       concat("the fit did not converge in ", counted(model.report->iterations, "iteration")),
+                       {},
+                       "A larger prior or fewer components makes the optimum easier to reach."});
+  }
+}
+
+void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
+                       std::vector<Remark>& remarks) {
+  if (!previous || previous->mixture.components() <= model.mixture.components()) return;
+  std::string moves;
+  for (const auto& [before, now] : moved_numbers(model.mixture, mixture_over(*previous, model.items)))
+    append(moves, "; ", concat("component ", before + 1, " of previous is now component ", now + 1));
+  if (moves.empty()) return;
+  remarks.push_back({Level::notice, moves, "There are fewer components, and numbers leave no gap.",
+                     "Update whatever refers to these components by number."});
+}
+
+}  // namespace mmnl

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "model/model.h"
+#include "summary/counts.h"
+
+namespace mmnl {
+
+// What a user should know about a fit. Each adds nothing for ordinary data.
+
+// Rows that were skipped or mended.
+void remark_on_rows(const Tally& tally, std::vector<Remark>& remarks);
+
+// Named respondents whose rows count for less than one each, which biases a fit of several components.
+void remark_on_times(const Panel& panel, std::vector<Remark>& remarks);
+
+// Islands, and items that never lost or never won.
+void remark_on_items(const Names& items, const Islands& islands, const OneSidedItems& one_sided,
+                     std::vector<Remark>& remarks);
+
+// Components that are empty or duplicates, and a fit that did not converge.
+void remark_on_components(const Model& model, std::vector<Remark>& remarks);
+
+// Components that could not keep the numbers they had in `previous`.
+void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
+                       std::vector<Remark>& remarks);
+
+// Such as "2 with a NULL argument, 1 with zero times".
+std::string skip_reasons(const Tally& tally);
+
+// Such as "component 2 is empty", or nothing.
+std::string spare_components(const Mixture& mixture, double people);
+
+}  // namespace mmnl

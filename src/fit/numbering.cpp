@@ -1,0 +1,111 @@
+#include "fit/numbering.h"
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+#include "base/host.h"
+
+namespace mmnl {
+namespace {
+
+using CostTable = std::vector<std::vector<double>>;
+
+// The variance of the gap between two components' utilities, over the items of which `previous` has an
+// opinion. The table is square: pairing with a component that does not exist costs nothing.
+CostTable component_gaps(const Mixture& found, const Mixture& previous) {
+  const size_t size = std::max(found.components(), previous.components());
+  CostTable sums(size, std::vector<double>(size));
+  CostTable squares = sums;
+  double known = 0;
+  for (size_t item = 0; item < found.items(); ++item) {
+    if (item % 256 == 0) poll();
+    const std::span<const double> before(&previous.utilities[item * previous.components()],
+                                         previous.components());
+    if (std::all_of(before.begin(), before.end(), [](double utility) { return utility == 0; })) continue;
+    ++known;
+    for (size_t k = 0; k < found.components(); ++k) {
+      for (size_t old = 0; old < before.size(); ++old) {
+        const double gap = found.utility(item, k) - before[old];
+        sums[k][old] += gap;
+        squares[k][old] += gap * gap;
+      }
+    }
+  }
+  for (size_t k = 0; k < size; ++k) {
+    for (size_t old = 0; old < size; ++old)
+      squares[k][old] -= sums[k][old] * sums[k][old] / std::max(1.0, known);
+  }
+  return squares;
+}
+
+// The row for each column in the cheapest one-to-one assignment, by the Hungarian method: each new row finds
+// its cheapest path to a free column, with prices keeping the path costs positive.
+std::vector<size_t> cheapest_assignment(const CostTable& costs) {
+  const size_t size = costs.size();
+  const size_t none = size;  // as a column, it holds the row being placed
+  std::vector<double> row_prices(size);
+  std::vector<double> column_prices(size + 1);
+  std::vector<size_t> row_of(size + 1, none);
+  for (size_t row = 0; row < size; ++row) {
+    std::vector<double> slack(size + 1, std::numeric_limits<double>::infinity());
+    std::vector<size_t> came_from(size);
+    std::vector<bool> reached(size + 1);
+    size_t column = none;
+    for (row_of[none] = row; row_of[column] != none;) {
+      reached[column] = true;
+      size_t nearest = none;
+      for (size_t next = 0; next < size; ++next) {
+        if (reached[next]) continue;
+        const double cost = costs[row_of[column]][next] - row_prices[row_of[column]] - column_prices[next];
+        if (cost < slack[next]) {
+          slack[next] = cost;
+          came_from[next] = column;
+        }
+        if (slack[next] < slack[nearest]) nearest = next;
+      }
+      const double step = slack[nearest];
+      for (size_t other = 0; other <= size; ++other) {
+        if (reached[other]) row_prices[row_of[other]] += step;
+        (reached[other] ? column_prices : slack)[other] -= step;
+      }
+      column = nearest;
+    }
+    for (; column != none; column = came_from[column]) row_of[column] = row_of[came_from[column]];
+  }
+  row_of.pop_back();
+  return row_of;
+}
+
+}  // namespace
+
+Mixture keep_numbers(const Mixture& found, const Mixture& previous) {
+  const size_t components = found.components();
+  std::vector<size_t> order = cheapest_assignment(component_gaps(found, previous));
+  order.resize(components);
+  const auto is_kept = [&](size_t number) {
+    return number < previous.components() && order[number] < components;
+  };
+  std::vector<bool> placed(components);
+  for (size_t number = 0; number < components; ++number) {
+    if (is_kept(number)) placed[order[number]] = true;
+  }
+  size_t next = 0;
+  for (size_t number = 0; number < components; ++number) {
+    if (is_kept(number)) continue;
+    while (placed[next]) ++next;
+    order[number] = next++;
+  }
+  return found.select(order);
+}
+
+std::vector<std::pair<size_t, size_t>> moved_numbers(const Mixture& numbered, const Mixture& previous) {
+  const std::vector<size_t> present = cheapest_assignment(component_gaps(numbered, previous));
+  std::vector<std::pair<size_t, size_t>> moves;
+  for (size_t number = numbered.components(); number < previous.components(); ++number) {
+    if (present[number] < numbered.components()) moves.emplace_back(number, present[number]);
+  }
+  return moves;
+}
+
+}  // namespace mmnl

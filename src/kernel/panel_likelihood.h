@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "kernel/likelihood.h"
+#include "summary/panel.h"
+
+namespace mmnl {
+
+struct PassMemory;
+
+// Which component each person is in.
+struct Posteriors {
+  Buffer<double> memberships;      // person by person: the probability of each component
+  Buffer<double> log_likelihoods;  // of each person, before their weight
+};
+
+// The likelihood of a panel in memory. A mixture may have more items than the panel: ballots outrank them
+// too. The panel is cut into parts by its size alone, so any number of threads gives the same bits.
+class PanelLikelihood final : public Likelihood {
+ public:
+  explicit PanelLikelihood(const Panel& panel);
+  ~PanelLikelihood() override;
+
+  void evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) override;
+  Posteriors posteriors(const Mixture& mixture, Precision precision);
+
+  // How many threads a pass can keep busy.
+  [[nodiscard]] size_t parts() const;
+
+ private:
+  void run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
+           Posteriors* posteriors);
+
+  const Panel& panel_;
+  std::unique_ptr<PassMemory> memory_;
+};
+
+// In full precision, and without any prior.
+double log_likelihood(const Panel& panel, const Mixture& mixture);
+
+}  // namespace mmnl

@@ -1,0 +1,146 @@
+// Functions that ask a model about a few items or people, often once per row.
+
+#include "base/limits.h"
+#include "postgres/functions/model_cache.h"
+#include "postgres/functions/types.h"
+#include "postgres/glue/ids.h"
+#include "postgres/glue/results.h"
+#include "predict/recommend.h"
+
+namespace mmnl::pg {
+namespace {
+
+// A model, and who is asking it: a membership, or for NULL the whole population.
+class Asker {
+ public:
+  Asker(Datum model, NullableDatum membership)  // NOLINT(*-member-init): too large to clear on every row
+      : predictor_(cached_predictor(model)), membership_(predictor_->population()) {
+    if (membership.isnull) return;
+    const ArrayEntries entries(membership.value, "membership");
+    require_membership_length(entries.size(), predictor_->components());
+    entries.for_each(sizeof(double), TYPALIGN_DOUBLE, [&](size_t index, const char* entry) {
+      if (entry == nullptr) {
+        throw Error(Fault::null_value, concat("membership holds NULL for component ", index + 1),
+                    "Give each component a probability, which may be 0.");
+      }
+      memcpy(&given_[index], entry, sizeof(double));
+    });
+    normalise_membership({given_.data(), entries.size()});
+    membership_ = {given_.data(), entries.size()};
+  }
+  Asker(const Asker&) = delete;
+  Asker& operator=(const Asker&) = delete;
+
+  [[nodiscard]] const Predictor& predictor() const { return *predictor_; }
+  [[nodiscard]] Membership membership() const { return membership_; }
+
+  // The items of one or two ids.
+  template <class... Datums>
+  [[nodiscard]] auto find(const IdReader& reader, Datums... ids) const {
+    const ItemIndex& index = predictor_->index();
+    return reader.kind() == IdKind::integer ? index.find(reader.integer(ids)...)
+                                            : index.find(reader.text(ids)...);
+  }
+
+ private:
+  std::shared_ptr<const Predictor> predictor_;
+  Membership membership_;
+  std::array<double, kMaxComponents> given_;
+};
+
+const IdReader& item_reader(FunctionCallInfo fcinfo, int argument) {
+  return call_site_state<IdReader>(fcinfo, [&] { return IdReader(fcinfo, argument); });
+}
+
+}  // namespace
+
+MMNL_FUNCTION(mmnl_memberships) {
+  TableResult result(fcinfo);
+  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) return TableResult::done();
+  const Summary summary = resolved_summary(PG_GETARG_DATUM(1));
+  if (summary.panel.named == 0) {
+    if (summary.panel.persons() > 0) {
+      emit({Remark::Level::notice, "the summary has no named respondents, so there are no memberships", "",
+            "Give the aggregate an id as its respondent, such as a row number."});
+    }
+    return TableResult::done();
+  }
+  const auto predictor = cached_predictor(PG_GETARG_DATUM(0));
+  const size_t components = predictor->components();
+  const Buffer<double> memberships = predictor->memberships(summary);
+  for (size_t person = 0; person < summary.panel.named; ++person) {
+    const Membership membership(&memberships[person * components], components);
+    const auto likeliest = std::max_element(membership.begin(), membership.end());
+    result.add(Id{summary.respondents[person]}, likeliest - membership.begin() + 1, *likeliest, membership);
+  }
+  return TableResult::done();
+}
+
+MMNL_FUNCTION(mmnl_log_likelihood) {
+  const Summary summary = resolved_summary(PG_GETARG_DATUM(1));
+  return Float8GetDatum(cached_predictor(PG_GETARG_DATUM(0))->log_likelihood(summary));
+}
+
+MMNL_FUNCTION(mmnl_score) {
+  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) PG_RETURN_NULL();
+  const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[2]);
+  const Item item = asker.find(item_reader(fcinfo, 1), PG_GETARG_DATUM(1));
+  return Float8GetDatum(asker.predictor().score(item, asker.membership()));
+}
+
+MMNL_FUNCTION(mmnl_probability) {
+  if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2)) PG_RETURN_NULL();
+  const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[3]);
+  const auto [a, b] = asker.find(item_reader(fcinfo, 1), PG_GETARG_DATUM(1), PG_GETARG_DATUM(2));
+  return Float8GetDatum(asker.predictor().beats(a, b, asker.membership()));
+}
+
+MMNL_FUNCTION(mmnl_predict) {
+  TableResult result(fcinfo);
+  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) return TableResult::done();
+  const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[2]);
+  const ArrayEntries entries(PG_GETARG_DATUM(1), "shown");
+  constexpr double kBytesPerEntry = 128;
+  require_memory(kBytesPerEntry * static_cast<double>(entries.size()), "this prediction");
+
+  const IdReader& reader = item_reader(fcinfo, 1);
+  Interner distinct;
+  std::vector<Datum> ids;
+  std::vector<Item> shown;
+  reader.for_each(entries, [&](size_t index, Datum id) {
+    poll_at(index);
+    const std::string text = reader.text(id);
+    if (distinct.intern(text) < ids.size()) return;
+    ids.push_back(id);
+    shown.push_back(asker.predictor().index().find(text));
+  });
+  const std::vector<double> probabilities = asker.predictor().picks(shown, asker.membership());
+  for (size_t place = 0; place < ids.size(); ++place) result.add(Ready{ids[place]}, probabilities[place]);
+  return TableResult::done();
+}
+
+MMNL_FUNCTION(mmnl_recommend) {
+  TableResult result(fcinfo);
+  if (PG_ARGISNULL(0)) return TableResult::done();
+  // NULL is no limit, as in LIMIT.
+  const size_t count = checked_count(PG_ARGISNULL(1) ? INT64_MAX : PG_GETARG_INT64(1), "n",
+                                     "It is the number of items to return. Pass NULL for all of them.");
+  const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[2]);
+  const Predictor& predictor = asker.predictor();
+  const Names& ids = predictor.model().items;
+
+  std::vector<bool> excluded(ids.size());
+  if (PG_NARGS() > 3 && !PG_ARGISNULL(3)) {
+    const IdReader& reader = item_reader(fcinfo, 3);
+    reader.for_each(ArrayEntries(PG_GETARG_DATUM(3), "exclude"), [&](size_t index, Datum id) {
+      poll_at(index);
+      const Item item = asker.find(reader, id);
+      if (item != kUnseenItem) excluded[item] = true;
+    });
+  }
+  for (const auto [item, rank] : recommend(predictor, count, asker.membership(), excluded))
+    result.add(Id{ids[item]}, predictor.score(item, asker.membership()), rank);
+  return TableResult::done();
+}
+
+}  // namespace mmnl::pg

@@ -1,0 +1,89 @@
+#include "postgres/glue/results.h"
+
+#include "base/buffer.h"
+#include "postgres/glue/arguments.h"
+
+namespace mmnl::pg {
+namespace {
+
+Datum text_datum(std::string_view utf8) {
+  const std::string_view text = from_utf8(utf8);
+  return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size())));
+}
+
+template <class Values, class Convert>
+Datum array_datum(const Values& values, Oid type, int length, char alignment, const Convert& convert) {
+  auto* datums = static_cast<Datum*>(palloc(values.size() * sizeof(Datum)));
+  for (size_t index = 0; index < values.size(); ++index) {
+    CHECK_FOR_INTERRUPTS();
+    datums[index] = convert(values[index]);
+  }
+  return PointerGetDatum(
+      construct_array(datums, static_cast<int>(values.size()), type, length, length > 0, alignment));
+}
+
+ReturnSetInfo* start_set(FunctionCallInfo fcinfo) {
+  call_server([&] { InitMaterializedSRF(fcinfo, 0); });
+  return reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
+}
+
+}  // namespace
+
+Datum make_varlena(const std::function<void(const Allocate&)>& write) {
+  void* value = nullptr;
+  write([&](size_t bytes) {
+    if (!AllocSizeIsValid(VARHDRSZ + bytes)) {
+      throw Error(Fault::limit, concat("a value of ", bytes >> 20, " MB is past PostgreSQL's limit of 1 GB"),
+                  "Use fewer rows, items or components.");
+    }
+    require_memory(static_cast<double>(bytes), "storing the result");
+    value = call_server([&] { return palloc(VARHDRSZ + bytes); });
+    prefer_huge_pages(value, bytes);
+    SET_VARSIZE(value, VARHDRSZ + bytes);
+    return VARDATA(value);
+  });
+  return PointerGetDatum(value);
+}
+
+Datum make_text(std::string_view text) {
+  return call_server([&] { return text_datum(text); });
+}
+
+void RowWriter::put(std::string_view cell) { put(Ready{text_datum(cell)}); }
+
+void RowWriter::put(Id cell) {
+  const Oid type = TupleDescAttr(columns_, column_)->atttypid;
+  if (type == TEXTOID) return put(cell.text);
+  if (id_input_.fn_oid == InvalidOid) {
+    Oid input = InvalidOid;
+    getTypeInputInfo(type, &input, &id_parameter_);
+    fmgr_info_cxt(input, &id_input_, lasting_);
+  }
+  const std::string_view text = from_utf8(cell.text);
+  put(Ready{InputFunctionCall(&id_input_, pnstrdup(text.data(), text.size()), id_parameter_, -1)});
+}
+
+void RowWriter::put(TextList cell) {
+  put(Ready{array_datum(cell.texts, TEXTOID, -1, TYPALIGN_INT, text_datum)});
+}
+
+void RowWriter::put(std::span<const double> cell) {
+  put(Ready{array_datum(cell, FLOAT8OID, sizeof(double), TYPALIGN_DOUBLE,
+                        [](double x) { return Float8GetDatum(x); })});
+}
+
+TupleDesc result_columns(FunctionCallInfo fcinfo) {
+  return call_server([&] {
+    TupleDesc columns = nullptr;
+    if (get_call_result_type(fcinfo, nullptr, &columns) != TYPEFUNC_COMPOSITE)
+      elog(ERROR, "expected a row type");
+    return BlessTupleDesc(columns);
+  });
+}
+
+TableResult::TableResult(FunctionCallInfo fcinfo)
+    : set_(start_set(fcinfo)), row_(set_->setDesc), row_memory_(call_server([] {
+        return AllocSetContextCreate(CurrentMemoryContext, "mmnl row", ALLOCSET_DEFAULT_SIZES);
+      })) {}
+
+}  // namespace mmnl::pg

@@ -8,7 +8,9 @@ namespace mmnl {
 // The parameters of a mixed multinomial logit over items numbered from 0.
 struct Mixture {
   std::vector<double> shares;
-  std::vector<double> utilities;  // item by item: an item's components lie side by side
+  std::vector<double> utilities;      // item by item: an item's components lie side by side
+  std::vector<double> coefficients;   // feature by feature, likewise
+  std::vector<double> trait_effects;  // trait by trait, on the log of the shares that an average person has
 
   Mixture() = default;
   // Equal shares and zero utilities.

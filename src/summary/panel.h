@@ -12,10 +12,13 @@ namespace mmnl {
 // later person is an anonymous pattern: one row, given by `weight` people.
 struct Panel {
   size_t items = 0;
+  size_t features = 0;  // that the rows' attributes name, standardised
+  size_t traits = 0;
   size_t named = 0;
   Buffer<Word> words;
   Buffer<uint32_t> starts{0};  // of each person's rows in `words`, and the end
   Buffer<double> weights;      // multiply a person's log-likelihood: a survey weight, or a count of people
+  Buffer<float> trait_values;  // of each named respondent, standardised; anonymous people are average
 
   [[nodiscard]] size_t persons() const { return weights.size(); }
   [[nodiscard]] std::span<const Word> words_of(size_t person) const {

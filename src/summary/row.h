@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -22,13 +23,39 @@ enum class Form : Word {
   rating = 8,      // one item rated value(); only until resolve_ratings makes tiers of them
 };
 
-// A view of one row in a stream of words: a header, the items, what the form needs besides, and `times`
-// unless it is 1. A double takes two words.
+// What a row's alternatives have besides their items, as features: the numbers and the levels that have a
+// coefficient each. Its words are the two counts, the numbers' features, then each alternative's numbers as
+// floats, then each alternative's levels as features.
+class RowAttributes {
+ public:
+  static constexpr Word kNoLevel = UINT32_MAX;
+
+  RowAttributes(const Word* words, size_t alternatives) : words_(words), alternatives_(alternatives) {}
+
+  [[nodiscard]] size_t numbers() const { return words_[0]; }
+  [[nodiscard]] size_t levels() const { return words_[1]; }
+  [[nodiscard]] Word feature_of(size_t number) const { return words_[2 + number]; }
+  [[nodiscard]] float value(size_t place, size_t number) const {
+    return std::bit_cast<float>(words_[2 + (1 + place) * numbers() + number]);
+  }
+  [[nodiscard]] std::span<const Word> levels_of(size_t place) const {
+    return {words_ + 2 + (1 + alternatives_) * numbers() + place * levels(), levels()};
+  }
+  [[nodiscard]] size_t length() const { return 2 + numbers() + alternatives_ * (numbers() + levels()); }
+
+ private:
+  const Word* words_;
+  size_t alternatives_;
+};
+
+// A view of one row in a stream of words: a header, the items, what the form needs besides, any attributes,
+// and `times` unless it is 1. A double takes two words.
 class Row {
  public:
   static constexpr Word kFormMask = 15;
   static constexpr Word kHasTimes = 16;
   static constexpr int kSizeShift = 5;
+  static constexpr Word kHasAttributes = Word{1} << 31;
 
   static constexpr Word make_header(Form form, size_t size) {
     return static_cast<Word>(size << kSizeShift) | static_cast<Word>(form);
@@ -41,7 +68,7 @@ class Row {
   [[nodiscard]] const Word* words() const { return words_; }
   [[nodiscard]] Word header() const { return words_[0]; }
   [[nodiscard]] Form form() const { return static_cast<Form>(header() & kFormMask); }
-  [[nodiscard]] size_t size() const { return header() >> kSizeShift; }
+  [[nodiscard]] size_t size() const { return (header() & ~kHasAttributes) >> kSizeShift; }
   [[nodiscard]] std::span<const Item> items() const { return {words_ + 1, size()}; }
 
   // How many leading items were picked one by one, in a ranking, choice, top_k or ballot.
@@ -57,14 +84,20 @@ class Row {
   // The power of this row's likelihood.
   [[nodiscard]] double times() const { return has_times() ? read_double(words_ + pattern_length()) : 1; }
 
-  // Words without and with `times`.
-  [[nodiscard]] size_t pattern_length() const {
+  [[nodiscard]] bool has_attributes() const { return (header() & kHasAttributes) != 0; }
+  [[nodiscard]] RowAttributes attributes() const { return {words_ + answer_length(), size()}; }
+
+  // Words up to the attributes, up to `times`, and in all.
+  [[nodiscard]] size_t answer_length() const {
     const size_t listed = 1 + size();
     if (form() <= Form::choice) [[likely]]
       return listed;
     if (form() == Form::top_k) return listed + 1;
     if (form() == Form::match || form() == Form::rating) return listed + 2;
     return form() == Form::tiers ? listed + 1 + *extra() : listed;
+  }
+  [[nodiscard]] size_t pattern_length() const {
+    return answer_length() + (has_attributes() ? attributes().length() : 0);
   }
   [[nodiscard]] size_t length() const { return pattern_length() + (has_times() ? 2 : 0); }
 

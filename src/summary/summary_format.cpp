@@ -135,7 +135,7 @@ class Verifier {
       ++rows_;
       const Row row(rest.data());
       pacer_.advance(row.size());
-      in_.require(row.form() <= Form::rating, "a row has an unknown form");
+      in_.require(row.form() <= Form::rating && !row.has_attributes(), "a row has an unknown form");
       in_.require((row.form() != Form::tiers || row.size() + 1 < rest.size()) && row.length() <= rest.size(),
                   "a row is cut short");
       in_.require(row.size() <= kMaxRowItems && fits_its_form(row), "a row does not fit its form");

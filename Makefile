@@ -22,9 +22,9 @@ SQL_PARTS := src/postgres/functions/types.sql $(filter-out %/types.sql,$(sort $(
 
 MODULE_big = mmnl
 OBJS = $(CORE_OBJS) $(BINDING_OBJS)
-UPGRADES ?= $(wildcard upgrades/mmnl--*--*.sql)
-DATA = $(UPGRADES)
-DATA_built = $(BUILD)/mmnl--$(MMNL_VERSION).sql
+CREATE_SCRIPT = $(BUILD)/mmnl--$(MMNL_VERSION).sql
+UPGRADE_SCRIPTS = $(patsubst upgrades/%,$(BUILD)/%,$(wildcard upgrades/*.sql))
+DATA_built = $(CREATE_SCRIPT) $(UPGRADE_SCRIPTS)
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=mmnl --encoding=UTF8 --no-locale
 COUNTED_ALLOCATORS := $(shell sed -n 's/^MMNL_WRAP.\([^,]*\),.*/-Wl,--wrap=\1/p' src/postgres/glue/heap.cpp)
@@ -72,9 +72,13 @@ build/last-link: FORCE
 	@mkdir -p $(@D)
 	@echo '$(pkglibdir) $(OBJS)' | cmp -s - $@ || echo '$(pkglibdir) $(OBJS)' > $@
 
-$(DATA_built): $(SQL_PARTS)
+$(CREATE_SCRIPT): $(SQL_PARTS)
 	@mkdir -p $(@D)
 	cat $^ > $@
+
+$(UPGRADE_SCRIPTS): $(BUILD)/%: upgrades/% $(SQL_PARTS)
+	@mkdir -p $(@D)
+	awk '$$1 != "\\include" { print; next } system("cat src/postgres/functions/" $$2) { exit 1 }' $< > $@
 
 $(BUILD)/unit-tests: $(UNIT_OBJS) $(SUPPORT_OBJS) $(CORE_OBJS)
 	$(CXX) $(OPTIMIZE) $^ -lgtest_main -lgtest -pthread -o $@

@@ -18,10 +18,8 @@ ByteReader read_up_to_digest(const Format& format, Bytes value) {
   ByteReader in(value, format.type);
   in.require(in.get<std::array<char, 4>>() == format.tag, "it does not start like one");
   const auto version = in.get<uint32_t>();
-  if (version != format.version) {
-    throw Error(Fault::bad_binary,
-                concat(format.type, " has format version ", version, ", but this release reads version ",
-                       format.version),
+  if (version < format.oldest || version > format.version) {
+    throw Error(Fault::bad_binary, concat(format.type, " has ", unreadable_version(format, version)),
                 "Upgrade the mmnl extension to the release that stored the value.");
   }
   return in;
@@ -52,6 +50,17 @@ ByteReader unseal(const Format& format, Bytes value) {
   ByteReader in = read_up_to_digest(format, value);
   in.take(sizeof(Digest));
   return in;
+}
+
+uint32_t version_of(const Format& format, Bytes value) {
+  read_up_to_digest(format, value);
+  return ByteReader(value.subspan(format.tag.size()), format.type).get<uint32_t>();
+}
+
+std::string unreadable_version(const Format& format, uint64_t version) {
+  return concat("format version ", version, ", but this release reads ",
+                format.oldest == format.version ? "version " : concat("versions ", format.oldest, " to "),
+                format.version);
 }
 
 void verify_seal(const Format& format, Bytes value) {

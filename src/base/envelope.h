@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "base/bytes.h"
@@ -13,7 +14,8 @@ namespace mmnl {
 struct Format {
   std::string_view type;  // the SQL name
   std::array<char, 4> tag;
-  uint32_t version;
+  uint32_t version;           // the one that is written
+  uint32_t oldest = version;  // the first that is still read
 };
 
 using Digest = std::array<uint64_t, 2>;
@@ -24,6 +26,12 @@ void seal(const Format& format, const std::function<void(ByteWriter&)>& write, c
 
 // Checks the tag and the version, and returns a reader of the body.
 ByteReader unseal(const Format& format, Bytes value);
+
+// The version that a value was written in, from format.oldest to format.version.
+uint32_t version_of(const Format& format, Bytes value);
+
+// Completes "... has", for a version that this release does not read.
+std::string unreadable_version(const Format& format, uint64_t version);
 
 // Checks the digest too, for a value from outside.
 void verify_seal(const Format& format, Bytes value);

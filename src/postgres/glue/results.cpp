@@ -49,6 +49,12 @@ Datum make_text(std::string_view text) {
   return call_server([&] { return text_datum(text); });
 }
 
+void RowWriter::refuse_stale_library() {
+  ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                  errmsg("this session has loaded an older mmnl library than the extension needs"),
+                  errhint("Connect again. If mmnl is in shared_preload_libraries, restart the server.")));
+}
+
 void RowWriter::put(std::string_view cell) { put(Ready{text_datum(cell)}); }
 
 void RowWriter::put(Id cell) {

@@ -37,17 +37,19 @@ class RowWriter {
   template <class... Cells>
   void fill(const Cells&... cells) {
     static_assert(sizeof...(Cells) <= kMostColumns);
-    if (static_cast<int>(sizeof...(Cells)) != columns_->natts)
-      elog(ERROR, "mmnl's library does not match its SQL");
+    if (static_cast<int>(sizeof...(Cells)) < columns_->natts) refuse_stale_library();
     column_ = 0;
-    (put(cells), ...);
+    // Until ALTER EXTENSION UPDATE, a function is declared without the columns that it has since gained.
+    ((column_ < columns_->natts ? put(cells) : void()), ...);
   }
 
   Datum* values() { return values_.data(); }
   bool* nulls() { return nulls_.data(); }
 
  private:
-  static constexpr size_t kMostColumns = 16;
+  static constexpr size_t kMostColumns = 24;
+
+  [[noreturn]] static void refuse_stale_library();
 
   void put(Ready cell) {
     nulls_[column_] = false;

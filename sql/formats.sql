@@ -17,8 +17,13 @@ CREATE TEMPORARY TABLE moments (name text, text text, value mmnl_moments);
 \i test/formats/samples.sql
 \set ECHO all
 
+-- Version 1 did not say which items were repeated, so its merge ends in an empty list where today's rows may have one.
+CREATE FUNCTION pg_temp.same_rows(merged bytea, today bytea, version int) RETURNS boolean LANGUAGE sql
+  RETURN merged = today OR (version = 1 AND position(substr(merged, 25, length(merged) - 32) IN today) = 25);
+
 -- Each holds what its rows give today. A merge writes the current format.
-SELECT name, bool_and((SELECT mmnl_merge(f)::text FROM (VALUES (form)) v (f)) = today.value::text) AS same_summary
+SELECT name, bool_and(pg_temp.same_rows((SELECT mmnl_summary_send(mmnl_merge(f)) FROM (VALUES (form)) v (f)),
+                                        mmnl_summary_send(today.value), get_byte(mmnl_summary_send(form), 4))) AS same_summary
 FROM summaries s JOIN sample_summaries today USING (name), LATERAL (VALUES (s.value), (s.text::mmnl_summary)) forms (form)
 GROUP BY name ORDER BY name;
 

@@ -14,14 +14,17 @@ INSERT INTO kinds VALUES
   ('uuid', ARRAY(SELECT md5(i::text)::uuid::text FROM generate_series(1, 6) i)),
   ('size', enum_range(NULL::size)::text[]),
   ('known_size', enum_range(NULL::size)::text[]),
-  ('text', ARRAY['it''s "quoted"', 'a,b', 'crème brûlée', 'NULL', '', E'{back\\slash}\n']),
+  ('text', ARRAY['it''s "quoted"', 'a,b', 'crème brûlée', 'NULL', '""', E'{back\\slash}\n']),
   ('text', ARRAY['7', '07', ' 7', '7 ', 'a', 'A']),
   ('text', ARRAY(SELECT repeat('long ', 1000) || i FROM generate_series(1, 6) i)),
   ('varchar(9)', '{日本,😀,x,"x ",-,"NULL"}'),
-  ('char(5)', '{a,bb,"",é,eeeee," f"}'),
+  ('char(5)', '{a,bb,c,é,eeeee," f"}'),
   ('name', '{pg_class,b,c,d,e,é}'),
   ('serial_key', '{900,7,42,1,2,5000000000}'),
-  ('nested', '{f,e,d,c,b,a}');
+  ('nested', '{f,e,d,c,b,a}'),
+  ('numeric', '{900,0,-7,100000000000000000000000000001,100000000000000000000000000002,10}'),
+  ('float8', '{900,0,-7,4294967296,4294967297,10}'),
+  ('float4', '{900,0,-7,123456,1,10}');
 CREATE TABLE answers AS SELECT * FROM draw_answers(6, 20);
 INSERT INTO forms VALUES ('ratings', 'mmnl_ratings(respondent, ranked[1], ratings[2] + outcome)');
 ALTER TABLE forms ADD model mmnl_model;
@@ -82,11 +85,39 @@ SELECT mmnl_rankings(respondent, rebased(ranked, 0))::text = mmnl_rankings(respo
        mmnl_rankings(ranked::int_list)::text = mmnl_rankings(NULL::numeric, ranked)::text AS domain
 FROM answers;
 
--- Other types are refused, with the cast to use.
+-- A whole number is its digits, and a JSON scalar has no quotes, in every function that takes or returns ids.
+CREATE TABLE spellings (type text, given text[], meant text[]);
+INSERT INTO spellings VALUES
+  ('numeric', '{1.0,2.000,-0.0,1e3}', '{1,2,0,1000}'), ('numeric(10,2)', '{1,2,-3,40}', '{1,2,-3,40}'),
+  ('float8', '{1,-0,1e15,9007199254740992}', '{1,0,1000000000000000,9007199254740992}'),
+  ('float4', '{1,-0,1e7,-16777216}', '{1,0,10000000,-16777216}'),
+  ('jsonb', ARRAY['"a \"b\""', '2.0', 'true', '"07"'], ARRAY['a "b"', '2', 'true', '07']),
+  ('json', ARRAY['"\u00e9"', ' -2e1 ', '"null"', '"1.5"'], '{é,-20,"null",1.5}');
+CREATE TABLE calls AS SELECT unnest(ARRAY[
+  'mmnl_rankings(ids[1], ids)', 'mmnl_top_k(ids[2], ids[1:2], ids)', 'mmnl_pairs(ids[3], ids[1], ids[4])',
+  'mmnl_best_worst(ids[4], ids[2], ids[3], ids)', 'mmnl_ratings(ids[1], ids[2], 5)', 'mmnl_moments(ids)',
+  'mmnl_moments(ids[1:2], ids[3:4])', 'mmnl_survey_weights(summary, ids, ''{1,2,3,4}'')', 'mmnl_score(model, ids[2])',
+  'mmnl_probability(model, ids[1], ids[4])', 'ARRAY(SELECT probability FROM mmnl_predict(model, ids))',
+  'ARRAY(SELECT mmnl_score(model, item) FROM mmnl_recommend(model, 4, NULL, ids[1:1]))',
+  'ARRAY(SELECT mmnl_score(model, item) FROM mmnl_scores(model, ids[1]))',
+  'ARRAY(SELECT mmnl_probability(model, item_a, item_b) FROM mmnl_wins(summary, ids[1]))',
+  '(SELECT mmnl_pairs(respondent, 1, 2) FROM mmnl_memberships(model, summary, ids[1]))']) AS call;
+SELECT type, count(*) AS calls,
+       array_agg(call) FILTER (WHERE typed <> plain OR typed IS NULL OR typed ~ 'HINT') AS different
+FROM spellings, calls, LATERAL (SELECT mmnl_rankings(id, meant) FROM unnest(meant) id) s (summary),
+     format('%s FROM (SELECT %%L::%%s[], %L::mmnl_summary, %L::mmnl_model) v (ids, summary, model)',
+            call, summary, quiet_fit(summary)) query,
+     outcome(format(query, given, type)) typed, outcome(format(query, meant, 'text')) plain
+GROUP BY type ORDER BY type;
+SELECT item FROM mmnl_scores((SELECT quiet_fit(mmnl_rankings(ARRAY['a', '-7', '07', 'true', 'null']))), NULL::jsonb);
+
+-- Other values are refused, with a way out.
 \pset format unaligned
 \pset tuples_only on
 SELECT outcome(call) FROM unnest(ARRAY[
-  'mmnl_pairs(1, 1.5, 2.5)', 'mmnl_rankings(ARRAY[1, 2]::float8[])', 'mmnl_pairs(current_date, 1, 2)',
+  'mmnl_pairs(1, 1.50, 2)', 'mmnl_rankings(ARRAY[1, 2.5]::float8[])', $$mmnl_pairs('NaN'::float4, 1, 2)$$,
+  $$mmnl_pairs(1, 'NaN'::numeric, 2)$$, 'mmnl_pairs(1, 1e17::float8, 2)', 'mmnl_pairs(1, 2e7::float4, 2)',
+  'mmnl_pairs(current_date, 1, 2)',
   'mmnl_pairs(ARRAY[1], 1, 2)', 'mmnl_pairs(ROW(1, 2), 1, 2)', 'mmnl_pairs(1, true, false)',
-  'mmnl_pairs(1, ARRAY[1], ARRAY[2])', $$mmnl_choices(1, '1'::jsonb, ARRAY['1', '2']::jsonb[])$$,
-  'mmnl_survey_weights(mmnl_pairs(1, 1, 2), ARRAY[1.0], ARRAY[1])']) call;
+  'mmnl_pairs(1, ARRAY[1], ARRAY[2])', $$mmnl_pairs(1, '[1]'::jsonb, '2')$$, $$mmnl_pairs('{}'::json, 1, 2)$$,
+  'mmnl_survey_weights(mmnl_pairs(1, 1, 2), ARRAY[1.1], ARRAY[1])']) call;

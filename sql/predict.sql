@@ -148,7 +148,7 @@ SELECT mmnl_predict(letters, '{{a},{b}}') FROM m;
 SELECT mmnl_recommend(numbers, 2, ARRAY[1, 3]) FROM m;
 SELECT mmnl_recommend(letters, -1) FROM m;
 SELECT mmnl_recommend(letters, 1, NULL, NULL::int[]) FROM m;
-SELECT mmnl_score(numbers, 1.0) FROM m;
+SELECT mmnl_score(numbers, true) FROM m;
 
 SET client_min_messages = warning;
 DROP SCHEMA predict CASCADE;

@@ -94,7 +94,7 @@ CREATE TABLE plain AS SELECT mmnl_rankings(respondent, ranked) AS s FROM answers
 SELECT (mmnl_info(weighted(s, 5))).respondents,
        abs(mmnl_log_likelihood(m, weighted(s, 5)) - (SELECT mmnl_log_likelihood(m, twice)
            FROM (SELECT mmnl_rankings(respondent, ranked) FROM copies) c (twice))
-           / (SELECT avg(weight) FROM people)) < 1e-9 AS scaled,
+           / (SELECT avg(weight) FROM people WHERE weight > 0)) < 1e-9 AS scaled,
        (SELECT mmnl_merge(w)::text FROM weighted(s, 5) w) = weighted(s, 5)::text AS merged,
        (SELECT mmnl_survey_weights(weighted(s, 5), array_agg(respondent::text), array_agg(3))::text
         FROM people) = s::text AS replaced

@@ -4,14 +4,14 @@
 
 #include "base/host.h"
 #include "base/interner.h"
-#include "summary/ratings.h"
+#include "summary/resolve.h"
 #include "summary/summary_format.h"
 
 namespace mmnl {
 
 Chunk::Chunk(Bytes stored_summary, const Names& all_items, Buffer<Word> spare)
     : digest(digest_of(kSummaryFormat, stored_summary)),
-      summary(resolve_ratings(read_summary(stored_summary, std::move(spare)))) {
+      summary(resolve_summary(read_summary(stored_summary, std::move(spare)))) {
   const Names& own = summary.items;
   if (all_items.empty() || all_items == own) {
     numbers.resize(own.size());

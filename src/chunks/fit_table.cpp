@@ -71,6 +71,7 @@ Summary survey_chunks(Passes& passes, const Inventory& inventory, const SamplePl
   passes.ask("counting and sampling", inventory.items, {counts.question(), sample.question()});
   Summary summary = sample.finish();
   summary.tally = inventory.tally;
+  summary.repeats = inventory.repeats;
   return summary;
 }
 

@@ -12,10 +12,7 @@ Inventory take_inventory(Passes& passes, size_t longest) {
   std::vector<Residue> residues;
   const auto read = [&](ByteReader& in, std::string_view /*bucket*/) {
     const Names own = Names::read(in);
-    for (size_t item = 0; item < own.size(); ++item) {
-      poll_at(item);
-      items.items.code_of(own[item]);
-    }
+    items.items.merge(own, read_repeats(in, own.size()));
     inventory.tally += in.get<Tally>();
     const auto sizes = in.get<Inventory::Sizes>();
     inventory.sizes.respondents += sizes.respondents;
@@ -26,7 +23,9 @@ Inventory take_inventory(Passes& passes, size_t longest) {
   };
   passes.ask("listing the items", {},
              {{Topic::inventory, [&](ByteWriter& out) { out.put<uint64_t>(longest); }, read}});
-  inventory.items = items.finish().items;
+  Summary all = items.finish();
+  inventory.items = std::move(all.items);
+  inventory.repeats = std::move(all.repeats);
   inventory.respondents_are_apart = residues_differ(residues);
   return inventory;
 }
@@ -47,6 +46,7 @@ Reply reply_with_inventory(const Chunk& chunk, ByteReader& terms) {
   }
   return [&summary, sizes, residue = residue_of(summary.respondents)](ByteWriter& out) {
     summary.items.write(out);
+    out.put_array(summary.repeats);
     out.put(summary.tally);
     out.put(sizes);
     out.put(residue);

@@ -17,6 +17,7 @@ struct Inventory {
 
   Names items;  // in canonical order
   Tally tally;
+  Repeats repeats;
   Sizes sizes;
   size_t longest = 0;                  // words of one person in a sample
   bool respondents_are_apart = false;  // proven by their residues

@@ -157,7 +157,7 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
   require_answerable(evidence, most, options.prior);
   require_memory(static_cast<double>(summary.items.size() * most * (4 * most + 40)), "keeping every model");
   Comparison comparison;
-  remark_on_rows(summary.tally, comparison.remarks);
+  remark_on_rows(summary, comparison.remarks);
   remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), comparison.remarks);
   if (most > 1) remark_on_times(summary.panel, comparison.remarks);
   if (most < options.components) {

@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "fit/numbering.h"
+#include "summary/lookalikes.h"
 
 namespace mmnl {
 namespace {
@@ -53,26 +54,73 @@ bool are_duplicates(const Mixture& mixture, size_t a, size_t b) {
   return true;
 }
 
+void remark_on_tally(const Summary& summary, std::vector<Remark>& remarks) {
+  const Tally& tally = summary.tally;
+  Remark remark{Level::notice, {}, {}, {}};
+  if (tally.skipped() > 0)
+    remark.message = concat("skipped ", counted(tally.skipped(), "row"), " (", skip_reasons(tally), ")");
+  if (tally.mended > 0) {
+    std::string reasons = list_counts({{tally.mended_null_entries, "with NULL or blank array entries"},
+                                       {tally.mended_repeated_items, "with a repeated item"}});
+    if (const Repeats& repeats = summary.repeats; !repeats.empty()) {
+      const size_t commonest = std::max_element(repeats.begin(), repeats.end()) - repeats.begin();
+      reasons += concat(", most often ", quoted_id(summary.items[commonest]));
+      remark.hint = "If that id only marks a missing answer, pass NULL in its place: it counts as an item.";
+    }
+    append(remark.message, " and ", concat("mended ", counted(tally.mended, "row"), " (", reasons, ")"));
+  }
+  if (remark.message.empty()) return;
+  remark.message += concat(" of ", tally.used + tally.skipped());
+  remarks.push_back(std::move(remark));
+}
+
+void remark_on_lookalikes(const Names& ids, std::string_view noun, std::vector<Remark>& remarks) {
+  constexpr size_t kShown = 3;
+  const auto pairs = find_lookalikes(ids);
+  if (pairs.empty()) return;
+  std::string list;
+  for (const auto& [a, b] : std::span(pairs).first(std::min(kShown, pairs.size())))
+    append(list, "; ", concat(quoted_id(ids[a]), " and ", quoted_id(ids[b])));
+  if (pairs.size() > kShown) list += concat("; and ", pairs.size() - kShown, " more");
+  remarks.push_back({Level::warning,
+                     concat(noun, "s that differ only by case or outer spaces are kept apart: ", list),
+                     {},
+                     std::string(kLookalikeCure)});
+}
+
+bool has_blank(const Names& ids) {
+  for (size_t place = 0; place < ids.size(); ++place) {
+    poll_at(place);
+    if (is_blank(ids[place])) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string skip_reasons(const Tally& tally) {
-  return list_counts({{tally.skipped_null, "with a NULL argument"},
+  return list_counts({{tally.skipped_null, "with a NULL or blank argument"},
                       {tally.skipped_zero_times, "with zero times"},
                       {tally.skipped_self_pair, "with an item paired with itself"},
                       {tally.skipped_nothing_to_compare, "with nothing to compare"}});
 }
 
-void remark_on_rows(const Tally& tally, std::vector<Remark>& remarks) {
-  std::string message;
-  if (tally.skipped() > 0)
-    message = concat("skipped ", counted(tally.skipped(), "row"), " (", skip_reasons(tally), ")");
-  if (tally.mended > 0) {
-    const std::string reasons = list_counts({{tally.mended_null_entries, "with NULL array entries"},
-                                             {tally.mended_repeated_items, "with a repeated item"}});
-    append(message, " and ", concat("mended ", counted(tally.mended, "row"), " (", reasons, ")"));
+void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks) {
+  remark_on_tally(summary, remarks);
+  remark_on_lookalikes(summary.items, "item", remarks);
+  remark_on_lookalikes(summary.respondents, "respondent", remarks);
+  if (has_blank(summary.respondents)) {
+    remarks.push_back({Level::warning,
+                       "rows with a blank respondent count as one person's",
+                       {},
+                       "If they came from unknown people, pass NULL for them, as with NULLIF(btrim(id, E' "
+                       "\\t\\r\\n'), '')."});
   }
-  if (message.empty()) return;
-  remarks.push_back({Level::notice, concat(message, " of ", tally.used + tally.skipped()), {}, {}});
+  // The aggregates drop them, but a summary in format version 1 may hold one.
+  if (has_blank(summary.items)) {
+    remarks.push_back(
+        {Level::warning, "a blank id counts as an item", {}, "Make the summary again from its rows."});
+  }
 }
 
 // A respondent's evidence for their own component grows with the sum of their times, and its noise with the

@@ -11,8 +11,8 @@ namespace mmnl {
 
 // What a user should know about a fit. Each adds nothing for ordinary data.
 
-// Rows that were skipped or mended.
-void remark_on_rows(const Tally& tally, std::vector<Remark>& remarks);
+// Rows that were skipped or mended, and ids that are blank or look alike.
+void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks);
 
 // Named respondents whose rows count for less than one each, which biases a fit of several components.
 void remark_on_times(const Panel& panel, std::vector<Remark>& remarks);
@@ -28,7 +28,7 @@ void remark_on_components(const Model& model, std::vector<Remark>& remarks);
 void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
                        std::vector<Remark>& remarks);
 
-// Such as "2 with a NULL argument, 1 with zero times".
+// Such as "2 with a NULL or blank argument, 1 with zero times".
 std::string skip_reasons(const Tally& tally);
 
 // Such as "component 2 is empty", or nothing.

@@ -120,7 +120,7 @@ Fit fit_model(const Summary& summary, const FitOptions& options) {
 
 Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   Fit fit;
-  remark_on_rows(rows.at_hand.tally, fit.remarks);
+  remark_on_rows(rows.at_hand, fit.remarks);
   remark_on_items(rows.at_hand.items, rows.evidence.islands, rows.one_sided, fit.remarks);
   if (options.components != 1 && options.method == Method::likelihood && most_components(rows.evidence) > 1)
     remark_on_times(rows.at_hand.panel, fit.remarks);

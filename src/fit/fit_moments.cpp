@@ -44,7 +44,7 @@ Fit fit_model(const MomentSummary& moments, const FitOptions& options) {
                            {},
                            "Pass components to choose for yourself."});
   }
-  remark_on_rows(moments.tally, fit.remarks);
+  remark_on_rows(outcomes, fit.remarks);
   remark_on_items(moments.items, evidence.islands, find_one_sided_items(outcomes.panel), fit.remarks);
   remark_on_components(fit.model, fit.remarks);
   remark_on_numbers(fit.model, options.previous, fit.remarks);

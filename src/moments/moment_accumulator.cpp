@@ -57,24 +57,29 @@ void MomentAccumulator::add_pairs(std::span<const Code> winners, std::span<const
 
 void MomentAccumulator::merge(const MomentSummary& moments, double times) {
   tally += moments.tally;
-  row_.clear();
-  for (size_t item = 0; item < moments.items.size(); ++item)
-    row_.push_back(items.code_of(moments.items[item]));
+  const std::vector<Code> merged = items.merge(moments.items, moments.repeats);
+  row_.assign(merged.begin(), merged.end());
   number_row();
   sums_.add(moments.sums, row_, times);
 }
 
+std::vector<Code> MomentAccumulator::codes() const {
+  std::vector<Code> result(sums_.items());
+  for (Code code = 0; code < numbers_.size(); ++code) {
+    if (numbers_[code] != kNullCode) result[numbers_[code]] = code;
+  }
+  return result;
+}
+
 Names MomentAccumulator::names() const {
   Names result;
-  for (Item number = 0; number < sums_.items(); ++number) {
-    result.push_back(items.text(std::find(numbers_.begin(), numbers_.end(), number) - numbers_.begin()));
-  }
+  for (const Code code : codes()) result.push_back(items.text(code));
   return result;
 }
 
 void MomentAccumulator::write(ByteWriter& out) {
   rankings_.flush();
-  write_moment_parts(names(), sums_, tally, out);
+  write_moment_parts(names(), sums_, tally, items.repeats_of(codes()), out);
 }
 
 void MomentAccumulator::absorb(Bytes state) {
@@ -91,12 +96,16 @@ MomentSummary MomentAccumulator::finish() {
   std::sort(order.begin(), order.end(), [&](Item a, Item b) {
     return std::pair(arrived[a].size(), arrived[a]) < std::pair(arrived[b].size(), arrived[b]);
   });
-  MomentSummary moments{{}, MomentSums(), tally};
+  MomentSummary moments{{}, MomentSums(), tally, {}};
   std::vector<Item> numbers(order.size());
+  const std::vector<Code> arrived_codes = codes();
+  std::vector<Code> sorted_codes;
   for (Item number = 0; number < order.size(); ++number) {
     numbers[order[number]] = number;
     moments.items.push_back(arrived[order[number]]);
+    sorted_codes.push_back(arrived_codes[order[number]]);
   }
+  moments.repeats = items.repeats_of(sorted_codes);
   moments.sums.grow(order.size());
   moments.sums.add(sums_, numbers, 1);
   return moments;

@@ -39,6 +39,8 @@ class MomentAccumulator {
  private:
   // Replaces the codes in row_ by numbers in the sums. Only items of rows that are used get one.
   void number_row();
+  // By number in the sums.
+  [[nodiscard]] std::vector<Code> codes() const;
   [[nodiscard]] Names names() const;
 
   MomentSums sums_;

@@ -7,22 +7,24 @@
 
 namespace mmnl {
 
-inline constexpr Format kMomentsFormat{"mmnl_moments", {'M', 'N', 'L', 'F'}, 1};
+inline constexpr Format kMomentsFormat{"mmnl_moments", {'M', 'N', 'L', 'F'}, 2, 1};
 
 // The value of an mmnl_moments. Its size follows the number of items alone.
 struct MomentSummary {
   Names items;
   MomentSums sums;
   Tally tally;
+  Repeats repeats;
 
   // As much of a summary as the first moments tell: each pair's outcomes, from anonymous people.
-  [[nodiscard]] Summary outcomes() const { return {items, {}, sums.outcomes(), tally}; }
+  [[nodiscard]] Summary outcomes() const { return {items, {}, sums.outcomes(), tally, repeats}; }
 
   bool operator==(const MomentSummary&) const = default;
 };
 
-void write_moment_parts(const Names& items, const MomentSums& sums, const Tally& tally, ByteWriter& out);
-MomentSummary read_moment_parts(ByteReader& in);
+void write_moment_parts(const Names& items, const MomentSums& sums, const Tally& tally,
+                        const Repeats& repeats, ByteWriter& out);
+MomentSummary read_moment_parts(ByteReader& in, uint32_t version = kMomentsFormat.version);
 
 // The stored form: those parts, sealed. docs/formats.md describes it.
 void write_moments(const MomentSummary& moments, const Allocate& allocate);

@@ -35,7 +35,7 @@ Arrivals Accumulator::arrivals() const {
           patterns_,
           pattern_counts_,
           pattern_words_,
-          /*may_have_unused_items=*/tally.skipped() + tally.mended > 0};
+          /*may_have_unused_items=*/has_left_out_rows || tally.skipped() + tally.mended > 0};
 }
 
 void Accumulator::add_anonymous(Row row, double times) {
@@ -81,11 +81,7 @@ void Accumulator::set_survey_weight(Code respondent, double weight) {
 
 void Accumulator::merge(const Summary& summary, double times) {
   tally += summary.tally;
-  std::vector<Code> codes(summary.items.size());
-  for (size_t item = 0; item < codes.size(); ++item) {
-    poll_at(item);
-    codes[item] = items.code_of(summary.items[item]);
-  }
+  const std::vector<Code> codes = items.merge(summary.items, summary.repeats);
   const Panel& panel = summary.panel;
   std::vector<Word> renumbered;
   for (size_t person = 0; person < panel.persons(); ++person) {
@@ -95,8 +91,10 @@ void Accumulator::merge(const Summary& summary, double times) {
     for (const Row row : panel.rows_of(person)) {
       if (renumbered.size() < row.length()) renumbered.resize(row.length());
       renumber_row(row, codes.data(), renumbered.data());
-      add(respondent, Row(renumbered.data()),
-          scaled_times(named ? row.times() : panel.weights[person], times));
+      const double scaled = named ? naming_respondent([&] { return scaled_times(row.times(), times); },
+                                                      [&] { return summary.respondents[person]; })
+                                  : scaled_times(panel.weights[person], times);
+      add(respondent, Row(renumbered.data()), scaled);
     }
   }
 }

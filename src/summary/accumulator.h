@@ -27,6 +27,9 @@ class Accumulator {
   IdTable items;
   IdTable respondents;
   Tally tally;
+  // Rows were left out that the tally does not count as skipped. finish() drops the items that only they
+  // named.
+  bool has_left_out_rows = false;
 
   // Takes a row over codes of `items`, with positive `times`. A respondent of kNullCode is anonymous.
   void add(Code respondent, Row row, double times) {

@@ -18,6 +18,7 @@ constexpr size_t kPersonsPerTask = 4096;
 struct SortedIds {
   Names names;
   std::vector<Item> numbers;  // by code
+  std::vector<Code> codes;    // by number
 };
 
 // The length, then the first bytes after the prefix that all ids share.
@@ -50,10 +51,11 @@ SortedIds sort_ids(const IdTable& ids, const std::vector<char>& used) {
   sort_keyed(order, [&](Code a, Code b) {
     return std::pair(texts[a].size(), texts[a]) < std::pair(texts[b].size(), texts[b]);
   });
-  SortedIds sorted{{}, std::vector<Item>(ids.size())};
+  SortedIds sorted{{}, std::vector<Item>(ids.size()), std::vector<Code>(order.size())};
   for (Item number = 0; number < order.size(); ++number) {
     poll_at(number);
     sorted.numbers[order[number].index] = number;
+    sorted.codes[number] = order[number].index;
     sorted.names.push_back(texts[order[number].index]);
   }
   return sorted;
@@ -93,17 +95,15 @@ std::vector<char> used_items(const Arrivals& arrivals) {
 }
 
 // A counting sort of the log by respondent. Each thread deals its own chunks into places of its own.
-void group_by_respondent(const RowLog& log, const std::vector<Item>& persons, const std::vector<Item>& items,
+void group_by_respondent(const RowLog& log, const std::vector<Code>& codes, const std::vector<Item>& items,
                          Panel& panel) {
   const size_t dealers = log.size() < 100'000 ? 1 : std::min<size_t>(4, host().max_threads());
-  std::vector<std::vector<uint32_t>> places(dealers, std::vector<uint32_t>(persons.size()));
+  std::vector<std::vector<uint32_t>> places(dealers, std::vector<uint32_t>(codes.size()));
   parallel_for(dealers, [&](size_t dealer) {
     uint32_t* lengths = places[dealer].data();
     for_each_logged_row(log, dealer, dealers, [&](Code code, Row row) { lengths[code] += row.length(); });
   });
 
-  std::vector<Code> codes(persons.size());
-  for (Code code = 0; code < persons.size(); ++code) codes[persons[code]] = code;
   uint32_t end = 0;
   for (const Code code : codes) {
     poll_at(code);
@@ -261,13 +261,14 @@ Summary canonical_summary(const Arrivals& arrivals) {
   panel.items = items.names.size();
   panel.named = respondents.names.size();
   panel.words.reserve(arrivals.named_rows.size() + starts.back());
-  group_by_respondent(arrivals.named_rows, respondents.numbers, items.numbers, panel);
+  group_by_respondent(arrivals.named_rows, respondents.codes, items.numbers, panel);
   sort_each_person(panel);
   panel.weights.assign(panel.named, 1);
   for (Code code = 0; code < arrivals.survey_weights.size(); ++code) {
     panel.weights[respondents.numbers[code]] = arrivals.survey_weights[code];
   }
   add_patterns(arrivals, items.numbers, starts, panel);
+  summary.repeats = arrivals.items.repeats_of(items.codes);
   summary.items = std::move(items.names);
   summary.respondents = std::move(respondents.names);
   return summary;

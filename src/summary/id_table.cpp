@@ -49,6 +49,33 @@ void IdTable::settle() {
   if (last_place_ != nullptr) *std::exchange(last_place_, nullptr) = code_of(last_integer_);
 }
 
+std::vector<Code> IdTable::merge(const Names& ids, const Repeats& repeats) {
+  std::vector<Code> codes(ids.size());
+  for (size_t index = 0; index < codes.size(); ++index) {
+    poll_at(index);
+    codes[index] = code_of(ids[index]);
+    if (!repeats.empty()) count_repeats(codes[index], repeats[index]);
+  }
+  return codes;
+}
+
+void IdTable::count_repeats(Code code, uint64_t rows) {
+  if (rows == 0) return;
+  if (repeats_.size() <= code) repeats_.resize(code + 1);
+  repeats_[code] = std::min(repeats_[code] + rows, Tally::kMaxCount);
+}
+
+Repeats IdTable::repeats_of(std::span<const Code> codes) const {
+  Repeats repeats;
+  for (size_t index = 0; index < codes.size(); ++index) {
+    poll_at(index);
+    if (codes[index] >= repeats_.size() || repeats_[codes[index]] == 0) continue;
+    repeats.resize(codes.size());
+    repeats[index] = repeats_[codes[index]];
+  }
+  return repeats;
+}
+
 std::string IdTable::text(Code code) const {
   const std::string_view key = keys_[code];
   if (kind_ == IdKind::integer) return std::to_string(ByteReader(key, "id").get<int64_t>());
@@ -58,6 +85,7 @@ std::string IdTable::text(Code code) const {
 void IdTable::write(ByteWriter& out) const {
   out.put(kind_);
   keys_.write(out);
+  out.put_array(repeats_);
 }
 
 std::vector<Code> IdTable::absorb(ByteReader& in) {
@@ -71,6 +99,12 @@ std::vector<Code> IdTable::absorb(ByteReader& in) {
                             : fill_in({key.data(), key.size()}, &codes[index]);
   }
   settle();
+  Repeats repeats;
+  in.get_array(repeats);
+  for (size_t index = 0; index < repeats.size(); ++index) {
+    poll_at(index);
+    count_repeats(codes[index], repeats[index]);
+  }
   return codes;
 }
 

@@ -5,6 +5,8 @@
 
 #include "base/bytes.h"
 #include "base/intern_queue.h"
+#include "base/names.h"
+#include "summary/repeats.h"
 
 namespace mmnl {
 
@@ -21,7 +23,7 @@ std::string uuid_text(std::string_view bytes);
 class IdTable {
  public:
   explicit IdTable(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : keys_(memory), small_integers_(memory), queue_(memory) {}
+      : keys_(memory), small_integers_(memory), queue_(memory), repeats_(memory) {}
 
   void set_kind(IdKind kind) { kind_ = kind; }
   [[nodiscard]] size_t size() const { return keys_.size(); }
@@ -47,7 +49,14 @@ class IdTable {
   }
   void settle();
 
+  // Adds a stored list of ids with its repeats, and returns their codes here.
+  std::vector<Code> merge(const Names& ids, const Repeats& repeats);
+
   [[nodiscard]] std::string text(Code code) const;
+
+  void count_repeats(Code code, uint64_t rows);
+  // Those of these ids, in their order.
+  [[nodiscard]] Repeats repeats_of(std::span<const Code> codes) const;
 
   void write(ByteWriter& out) const;
   // Adds the ids that `write` wrote, and returns their codes here.
@@ -65,7 +74,8 @@ class IdTable {
   Interner keys_;
   std::pmr::vector<Code> small_integers_;  // a shortcut past the hash table, for serial keys
   InternQueue<Code*> queue_;
-  int64_t last_integer_ = 0;  // waits for one row, while its shortcut loads
+  std::pmr::vector<uint64_t> repeats_;  // by code, up to the last that has any
+  int64_t last_integer_ = 0;            // waits for one row, while its shortcut loads
   Code* last_place_ = nullptr;
 };
 

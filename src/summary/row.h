@@ -20,7 +20,7 @@ enum class Form : Word {
   best_worst = 5,  // the first item is best, and the second is the worst of the others
   worst = 6,       // the first item is the worst
   tiers = 7,       // a ranking with ties, in groups of tier_sizes()
-  rating = 8,      // one item rated value(); only until resolve_ratings makes tiers of them
+  rating = 8,      // one item rated value(); only until resolve_summary makes tiers of them
 };
 
 // What a row's alternatives have besides their items, as features: the numbers and the levels that have a

@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "base/sort.h"
+#include "summary/lookalikes.h"
 
 namespace mmnl {
 namespace {
@@ -17,7 +18,27 @@ void check_rating(double rating) {
               "Use NULL for a missing rating.");
 }
 
+[[noreturn]] void refuse_unshown_pick(const std::string& pick, RowBuilder::Codes shown, const IdTable& ids) {
+  const std::string folded = folded_id(pick);
+  std::string hint = "shown lists every item that was on offer, the picked ones too.";
+  for (size_t place = 0; place < shown.size(); ++place) {
+    poll_at(place);
+    if (shown[place] != kNullCode && folded_id(ids.text(shown[place])) == folded)
+      hint = lookalike_hint(pick, ids.text(shown[place]));
+  }
+  throw Error(Fault::invalid_value, concat("item ", quoted_id(pick), " was picked but is not in shown"),
+              hint);
+}
+
 }  // namespace
+
+void blame_respondent(const Error& error, std::optional<std::string_view> respondent) {
+  // Memory runs out whoever's row it is.
+  const bool is_own = respondent && error.fault() != Fault::memory;
+  throw Error(error.fault(),
+              is_own ? concat(error.what(), " (respondent ", quoted_id(*respondent), ")") : error.what(),
+              error.hint());
+}
 
 void check_times(double times) {
   if (times >= 0 && times <= kMaxTimes) return;
@@ -63,7 +84,10 @@ inline bool RowBuilder::admit(Code item, uint32_t list) {
   const uint32_t before = lists;
   lists |= list;
   if (before == 0) return true;
-  dropped_repeat_ |= (before & list) != 0;
+  if ((before & list) != 0 && (before & Sightings::kRepeated) == 0) {
+    lists |= Sightings::kRepeated;
+    repeated_.push_back(item);
+  }
   return false;
 }
 
@@ -81,10 +105,8 @@ void RowBuilder::append_shown(Codes shown, const IdTable& ids) {
   const size_t picked = size_;
   append(shown, Sightings::kShown);
   for (size_t place = 1; place <= picked; ++place) {
-    if ((sightings_.of(words_[place]) & Sightings::kShown) != 0) continue;
-    throw Error(Fault::invalid_value,
-                concat("item ", quoted_id(ids.text(words_[place])), " was picked but is not in shown"),
-                "shown lists every item that was on offer, the picked ones too.");
+    if ((sightings_.of(words_[place]) & Sightings::kShown) == 0)
+      refuse_unshown_pick(ids.text(words_[place]), shown, ids);
   }
 }
 
@@ -123,6 +145,7 @@ void RowBuilder::top_k(Codes ranked, Codes shown, const IdTable& ids) {
 }
 
 void RowBuilder::best_worst(Code best, Code worst, Codes shown, const IdTable& ids) {
+  if (best == kNullCode && worst == kNullCode) return skip_for_null();
   if (worst == kNullCode) return top_k({&best, 1}, shown, ids);
   if (best == worst) {
     throw Error(Fault::invalid_value, concat("item ", quoted_id(ids.text(best)), " is both best and worst"),
@@ -142,6 +165,7 @@ void RowBuilder::best_worst(Code best, Code worst, Codes shown, const IdTable& i
 }
 
 void RowBuilder::match(Code a, Code b, double outcome) {
+  if (a == kNullCode || b == kNullCode) return skip_for_null();
   if (!(outcome >= 0 && outcome <= 1)) {
     throw Error(Fault::out_of_range, concat("outcome must be from 0 to 1, not ", number_text(outcome)),
                 "Use 1 where a won, 0 where b won, and 0.5 for a draw.");
@@ -180,6 +204,7 @@ void RowBuilder::rated_list(Codes items, std::span<const double> ratings) {
 }
 
 void RowBuilder::rating(Code item, double rating) {
+  if (item == kNullCode) return skip_for_null();
   check_rating(rating);
   start(1);
   words_[1] = item;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,19 @@ void check_times(double times);
 
 // Throws if an array has more entries than a row may.
 void check_row_size(size_t entries);
+
+// Throws the error again, with the respondent whose row caused it.
+[[noreturn]] void blame_respondent(const Error& error, std::optional<std::string_view> respondent);
+
+// Runs work() on a row. Only an error calls respondent(), for an id or nothing.
+template <class Work, class Respondent>
+auto naming_respondent(const Work& work, const Respondent& respondent) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    blame_respondent(error, respondent());
+  }
+}
 
 // Turns what a table row says into a Row, in the simplest form that says it. It mends what has one evident
 // meaning and throws for what has none. kNullCode stands for NULL. One builder serves any number of rows.
@@ -31,8 +45,9 @@ class RowBuilder {
 
   void pair(Code winner, Code loser) {
     start(2);
-    if (winner == loser) {
-      skipped_ = &Tally::skipped_self_pair;
+    const bool has_null = winner == kNullCode || loser == kNullCode;
+    if (has_null || winner == loser) {
+      skipped_ = has_null ? &Tally::skipped_null : &Tally::skipped_self_pair;
       return;
     }
     words_[0] = Row::kPairHeader;
@@ -46,7 +61,13 @@ class RowBuilder {
       ++(tally.*skipped_);
       return false;
     }
-    tally.count_used(dropped_null_, dropped_repeat_);
+    tally.count_used(dropped_null_, !repeated_.empty());
+    return true;
+  }
+  // The same, and counts the items that a used row repeated.
+  bool count(Tally& tally, IdTable& items) const {
+    if (!count(tally)) return false;
+    for (const Code item : repeated_) items.count_repeats(item, 1);
     return true;
   }
 
@@ -58,6 +79,7 @@ class RowBuilder {
    public:
     static constexpr uint32_t kPicked = 1;
     static constexpr uint32_t kShown = 2;
+    static constexpr uint32_t kRepeated = 4;
     void clear(size_t room);
     uint32_t& of(Code item);
 
@@ -76,7 +98,12 @@ class RowBuilder {
     if (words_.size() < 2 * entries + 4) words_.resize(2 * entries + 4);
     size_ = 0;
     skipped_ = nullptr;
-    dropped_null_ = dropped_repeat_ = false;
+    dropped_null_ = false;
+    repeated_.clear();
+  }
+  void skip_for_null() {
+    start(0);
+    skipped_ = &Tally::skipped_null;
   }
   void start_lists(size_t entries);
   bool admit(Code item, uint32_t list);
@@ -91,7 +118,7 @@ class RowBuilder {
   std::vector<std::pair<double, Code>> rated_;
   uint64_t Tally::*skipped_ = nullptr;
   bool dropped_null_ = false;
-  bool dropped_repeat_ = false;
+  std::vector<Code> repeated_;
 };
 
 }  // namespace mmnl

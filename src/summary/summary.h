@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "summary/panel.h"
+#include "summary/repeats.h"
 #include "summary/tally.h"
 
 namespace mmnl {
@@ -13,7 +14,8 @@ struct Summary {
   Names respondents;  // of the panel's named persons
   Panel panel;
   Tally tally;
-  bool has_ratings = false;  // rows of Form::rating, which resolve_ratings must turn into rankings
+  Repeats repeats;
+  bool has_ratings = false;  // rows of Form::rating, which resolve_summary must turn into rankings
 
   bool operator==(const Summary&) const = default;
 };

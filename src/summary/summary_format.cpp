@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/pacer.h"
 #include "base/threads.h"
+#include "summary/survey_weights.h"
 
 namespace mmnl {
 namespace {
@@ -112,8 +113,7 @@ class Verifier {
     in_.require(summary_.tally.is_in_range(), "a count of its rows is out of range");
     summary_.items.require_distinct(Fault::bad_binary);
     summary_.respondents.require_distinct(Fault::bad_binary);
-    in_.require(panel_.named <= panel_.persons() && panel_.starts.front() == 0 &&
-                    panel_.starts.back() == panel_.words.size() &&
+    in_.require(panel_.starts.front() == 0 && panel_.starts.back() == panel_.words.size() &&
                     std::adjacent_find(panel_.starts.begin(), panel_.starts.end(), std::greater_equal<>()) ==
                         panel_.starts.end(),
                 "its respondents' rows overlap");
@@ -197,6 +197,7 @@ void write_summary(const Summary& summary, const Allocate& allocate) {
     out.put_array(panel.starts);
     out.put_array(std::span(panel.weights).first(weighted ? panel.persons() : 0));
     write_words(panel.words, wide, out);
+    out.put_array(summary.repeats);
   };
   seal(kSummaryFormat, write, allocate);
 }
@@ -214,12 +215,18 @@ Summary read_summary(Bytes value, Buffer<Word> spare) {
   panel.named = summary.respondents.size();
   in.get_array(panel.starts);
   in.get_array(panel.weights);
-  in.require(!panel.starts.empty() && (panel.weights.empty() || panel.persons() + 1 == panel.starts.size()),
+  in.require(panel.starts.size() > panel.named &&
+                 (panel.weights.empty() || panel.persons() + 1 == panel.starts.size()),
              "its respondents are miscounted");
   panel.weights.resize(panel.starts.size() - 1, 1);
   panel.words = std::move(spare);
   panel.words.clear();
   read_words(in, panel.words);
+  if (version_of(kSummaryFormat, value) >= 2) {
+    summary.repeats = read_repeats(in, panel.items);
+  } else if (has_zero_weights(panel)) {
+    scale_survey_weights(panel);  // version 1 counted the zeros in the average
+  }
   in.require_end();
   return summary;
 }

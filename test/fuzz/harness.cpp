@@ -17,7 +17,7 @@
 #include "predict/recommend.h"
 #include "summary/accumulator.h"
 #include "summary/counts.h"
-#include "summary/ratings.h"
+#include "summary/resolve.h"
 #include "summary/summary_format.h"
 #include "summary/survey_weights.h"
 #include "summary/wins.h"
@@ -172,7 +172,7 @@ void use_summary(const Summary& stored) {
     insist_on_round_trip(weighted, write_summary, verify_summary);
   });
   std::optional<Summary> summary;
-  attempt([&] { summary = resolve_ratings(stored); });
+  attempt([&] { summary = resolve_summary(stored); });
   if (!summary) return;
   attempt([&] { count_wins(summary->panel); });
   attempt([&] { find_islands(summary->panel); });

@@ -103,7 +103,7 @@ bool all_survive() {
   const Summary pairs = numbered_summary(simulate_panel(truth, {400, 8, 2}, random));
   const Summary rankings = numbered_summary(simulate_panel(truth, {600, 1, 8}, random));
   const Summary wide = numbered_summary(simulate_panel(random_mixture(2600, 1, random), {300, 5, 8}, random));
-  const MomentSummary moments{rankings.items, sums_of(rankings.panel), {}};
+  const MomentSummary moments{rankings.items, sums_of(rankings.panel), {}, {}};
   const auto options = [](size_t components, Method method = Method::likelihood) {
     return FitOptions{components, method, kDefaultPrior, std::nullopt, 0};
   };

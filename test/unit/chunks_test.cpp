@@ -18,7 +18,7 @@ namespace {
 
 // Person p gets the id `first` + p.
 Summary named_summary(const Panel& panel, size_t first) {
-  Summary summary{{}, {}, panel, {.used = panel.words.size() / 3}};
+  Summary summary{{}, {}, panel, {.used = panel.words.size() / 3}, {}};
   for (size_t item = 0; item < panel.items; ++item) summary.items.push_back(std::to_string(item));
   for (size_t person = 0; person < panel.named; ++person)
     summary.respondents.push_back(std::to_string(first + person));

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "summary/counts.h"
-#include "summary/ratings.h"
+#include "summary/resolve.h"
 #include "summary/row_builder.h"
 #include "summary/survey_weights.h"
 #include "summary/wins.h"
@@ -152,7 +152,7 @@ TEST(Ratings, MakeOneRankingOfEachRespondent) {
   std::vector<Answer> lists = random_answers({.times = {1, 0.3}, .kind = Answer::Kind::rated}, random);
   for (size_t index = 0; index < lists.size(); ++index) lists[index].respondent = index;
   lists[3].numbers.assign(lists[3].shown.size(), 5);
-  const Summary resolved = resolve_ratings(summarise_long_form(lists));
+  const Summary resolved = resolve_summary(summarise_long_form(lists));
   EXPECT_TRUE(resolved.panel == summarise(lists).panel);
   EXPECT_EQ(resolved.tally.skipped_nothing_to_compare, lists[3].shown.size());
 }
@@ -162,7 +162,7 @@ TEST(Ratings, OfOneItemTakeTheirWeightedMean) {
   // Item 0 averages (1 * 3 + 5 * 1) / 4, which ties it with item 1.
   const Summary rated =
       summarise_long_form({{Kind::rated, {0, 1, 2}, 0, {1, 2, 0}, 7, 3}, {Kind::rated, {0}, 0, {5}, 7, 1}});
-  EXPECT_TRUE(resolve_ratings(rated).panel ==
+  EXPECT_TRUE(resolve_summary(rated).panel ==
               summarise({{{Kind::rated, {0, 1, 2}, 0, {2, 2, 0}, 7, 3}}}).panel);
 }
 
@@ -175,7 +175,7 @@ TEST(SurveyWeights, AverageOneOverTheRespondentsWhoCount) {
   for (const char* id : {"2", "1", "0", "absent"}) respondents.push_back(id);
   for (Summary summary : {summarise(lists), summarise_long_form(lists)}) {
     apply_survey_weights(summary, respondents, std::array<double, 4>{1000, 30, 10, 77});
-    const Panel panel = resolve_ratings(summary).panel;
+    const Panel panel = resolve_summary(summary).panel;
     ASSERT_EQ(panel.persons(), 2);
     EXPECT_DOUBLE_EQ(panel.weights[0], 0.5);
     EXPECT_DOUBLE_EQ(panel.weights[1], 1.5);

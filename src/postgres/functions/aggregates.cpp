@@ -39,12 +39,18 @@ class Step {
   // Runs build(), which leaves a row in `builder`, unless an argument says to skip it. Then adds the row.
   template <class Build>
   Datum add(const Build& build) {
-    const double times = times_of_row(fcinfo, layout_.first_required, layout_.last, state_.tally);
-    if (times > 0) {
-      build();
-      if (builder.count(state_.tally)) add_row(times);
-    }
+    const auto read_row = [&] {
+      const double times = times_of_row(fcinfo, layout_.first_required, layout_.last, state_.tally);
+      if (times > 0) build();
+      return times;
+    };
+    const double times = naming_respondent(read_row, [&] { return respondent(); });
+    if (times > 0 && builder.count(state_.tally, state_.items)) add_row(times);
     return PointerGetDatum(&state_);
+  }
+
+  [[nodiscard]] bool is_anonymous() const {
+    return layout_.first == 1 || PG_ARGISNULL(1) || readers_.respondents.is_json_null(PG_GETARG_DATUM(1));
   }
 
   Code item(int argument) {
@@ -74,8 +80,13 @@ class Step {
     return call_site_state<Readers>(call, [&] { return Readers{{call, 1}, {call, layout.first}}; });
   }
 
+  [[nodiscard]] std::optional<std::string> respondent() const {
+    if (is_anonymous()) return std::nullopt;
+    return readers_.respondents.text(PG_GETARG_DATUM(1));
+  }
+
   void add_row(double times) {
-    if (layout_.first == 1 || PG_ARGISNULL(1)) return state_.add(kNullCode, builder.row(), times);
+    if (is_anonymous()) return state_.add(kNullCode, builder.row(), times);
     readers_.respondents.fill_in(PG_GETARG_DATUM(1), state_.respondents,
                                  state_.add_named(builder.row(), times));
   }
@@ -138,13 +149,13 @@ MMNL_FUNCTION(mmnl_rated_lists_step) {
 }
 
 MMNL_FUNCTION(mmnl_ratings_step) {
-  if (PG_ARGISNULL(1)) {
+  Step step(fcinfo, {2, 3});
+  if (step.is_anonymous()) {
     throw Error(
         Fault::null_value, "mmnl_ratings needs a respondent, but a row's is NULL",
         "A rating says something only beside the same person's others. Leave such rows out, or pass each "
         "person's ratings in one row of mmnl_rated_lists.");
   }
-  Step step(fcinfo, {2, 3});
   return step.add([&] { builder.rating(step.item(2), PG_GETARG_FLOAT8(3)); });
 }
 

@@ -47,7 +47,8 @@ MMNL_FUNCTION(mmnl_moments_recv) { return binary_input(fcinfo, verify_moments_va
 MMNL_FUNCTION(mmnl_moments_rankings_step) {
   return step(fcinfo, 1, [&](MomentAccumulator& state, double times, const auto& read) {
     moment_builder.ranking(read(ArrayEntries(PG_GETARG_DATUM(1), "ranked"), 0));
-    if (moment_builder.count(state.tally)) state.add_ranking(moment_builder.row().items(), times);
+    if (moment_builder.count(state.tally, state.items))
+      state.add_ranking(moment_builder.row().items(), times);
   });
 }
 

@@ -4,7 +4,7 @@
 #include "model/model_json.h"
 #include "postgres/glue/arguments.h"
 #include "postgres/glue/results.h"
-#include "summary/ratings.h"
+#include "summary/resolve.h"
 #include "summary/summary_format.h"
 
 extern "C" {
@@ -57,7 +57,7 @@ Datum model_datum(const Model& model) {
 
 Summary stored_summary(Datum datum) { return read_summary(Detoasted(datum).bytes()); }
 
-Summary resolved_summary(Datum datum) { return resolve_ratings(stored_summary(datum)); }
+Summary resolved_summary(Datum datum) { return resolve_summary(stored_summary(datum)); }
 
 Model stored_model(Datum datum) { return read_model(Detoasted(datum).bytes()); }
 

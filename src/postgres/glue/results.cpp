@@ -3,6 +3,10 @@
 #include "base/buffer.h"
 #include "postgres/glue/arguments.h"
 
+extern "C" {
+#include <utils/json.h>
+}
+
 namespace mmnl::pg {
 namespace {
 
@@ -20,6 +24,18 @@ Datum array_datum(const Values& values, Oid type, int length, char alignment, co
   }
   return PointerGetDatum(
       construct_array(datums, static_cast<int>(values.size()), type, length, length > 0, alignment));
+}
+
+// An id that spells a whole number or a boolean is one, and any other is a string.
+char* json_of_id(char* id) {
+  const std::string_view text = id;
+  const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+  const bool is_number =
+      !digits.empty() && digits[0] != '0' && digits.find_first_not_of("0123456789") == std::string_view::npos;
+  if (is_number || text == "0" || text == "true" || text == "false") return id;
+  StringInfo quoted = makeStringInfo();
+  escape_json(quoted, id);
+  return quoted->data;
 }
 
 ReturnSetInfo* start_set(FunctionCallInfo fcinfo) {
@@ -64,9 +80,12 @@ void RowWriter::put(Id cell) {
     Oid input = InvalidOid;
     getTypeInputInfo(type, &input, &id_parameter_);
     fmgr_info_cxt(input, &id_input_, lasting_);
+    const Oid base = getBaseType(type);
+    id_is_json_ = base == JSONOID || base == JSONBOID;
   }
   const std::string_view text = from_utf8(cell.text);
-  put(Ready{InputFunctionCall(&id_input_, pnstrdup(text.data(), text.size()), id_parameter_, -1)});
+  char* input = pnstrdup(text.data(), text.size());
+  put(Ready{InputFunctionCall(&id_input_, id_is_json_ ? json_of_id(input) : input, id_parameter_, -1)});
 }
 
 void RowWriter::put(TextList cell) {

@@ -78,6 +78,7 @@ class RowWriter {
   MemoryContext lasting_ = CurrentMemoryContext;
   FmgrInfo id_input_{};
   Oid id_parameter_ = InvalidOid;
+  bool id_is_json_ = false;
 };
 
 TupleDesc result_columns(FunctionCallInfo fcinfo);

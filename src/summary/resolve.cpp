@@ -1,4 +1,4 @@
-#include "summary/ratings.h"
+#include "summary/resolve.h"
 
 #include <numeric>
 
@@ -16,6 +16,7 @@ class MeanRatings {
   void clear() {
     items_.clear();
     means_.clear();
+    repeated_.clear();
     rows_ = 0;
     heaviest_ = 0;
   }
@@ -27,6 +28,8 @@ class MeanRatings {
       items_.push_back(row.items()[0]);
       means_.push_back(0);
       sum_ = weight_ = 0;
+    } else {
+      repeated_.push_back(items_.back());
     }
     // The spare bits of a long double let a mean of equal ratings tie with them exactly.
     sum_ += static_cast<long double>(row.times()) * row.value();
@@ -38,12 +41,19 @@ class MeanRatings {
     check_row_size(items_.size());
     builder.rated_list(items_, means_);
   }
+  // Each further rating of an item is a mended row.
+  void count_repeats(Accumulator& resolved) const {
+    if (repeated_.empty()) return;
+    resolved.tally += {.mended = repeated_.size(), .mended_repeated_items = repeated_.size()};
+    for (const Code item : repeated_) resolved.items.count_repeats(item, 1);
+  }
   [[nodiscard]] uint64_t rows() const { return rows_; }
   [[nodiscard]] double heaviest() const { return heaviest_; }
 
  private:
   std::vector<Code> items_;
   std::vector<double> means_;
+  std::vector<Code> repeated_;
   long double sum_ = 0;
   long double weight_ = 0;
   uint64_t rows_ = 0;
@@ -52,20 +62,23 @@ class MeanRatings {
 
 }  // namespace
 
-Summary resolve_ratings(Summary summary) {
-  if (!summary.has_ratings) return summary;
+Summary resolve_summary(Summary summary) {
   const Panel& panel = summary.panel;
+  const bool leaves_people_out = has_zero_weights(panel);
+  if (!summary.has_ratings && !leaves_people_out) return summary;
   Accumulator resolved;
+  resolved.has_left_out_rows = leaves_people_out;
   resolved.tally = summary.tally;
-  for (size_t item = 0; item < panel.items; ++item) {
-    poll_at(item);
-    resolved.items.code_of(summary.items[item]);
-  }
+  resolved.items.merge(summary.items, summary.repeats);
 
   RowBuilder builder;
   MeanRatings ratings;
   size_t rows = 0;
+  size_t weighted = 0;
   for (size_t person = 0; person < panel.persons(); ++person) {
+    poll_at(rows++);
+    if (panel.weights[person] == 0) continue;
+    weighted += person < panel.named ? 1 : 0;
     const auto keep = [&](Row row, double times) {
       if (person >= panel.named) return resolved.add(kNullCode, row, panel.weights[person]);
       const Code respondent = resolved.respondents.code_of(summary.respondents[person]);
@@ -77,9 +90,11 @@ Summary resolve_ratings(Summary summary) {
       poll_at(rows++);
       row.form() == Form::rating ? ratings.add(row) : keep(row, row.times());
     }
-    ratings.build(builder);
+    if (ratings.rows() == 0) continue;
+    naming_respondent([&] { ratings.build(builder); }, [&] { return summary.respondents[person]; });
     if (Tally unused; builder.count(unused)) {
       keep(builder.row(), ratings.heaviest());
+      ratings.count_repeats(resolved);
     } else {
       resolved.tally.used -= ratings.rows();
       resolved.tally.skipped_nothing_to_compare += ratings.rows();
@@ -87,7 +102,7 @@ Summary resolve_ratings(Summary summary) {
   }
   Summary result = resolved.finish();
   // Respondents whose ratings order nothing have left, and taken their share of the survey weights with them.
-  if (result.panel.named < panel.named) scale_survey_weights(result.panel);
+  if (result.panel.named < weighted) scale_survey_weights(result.panel);
   return result;
 }
 

@@ -20,6 +20,10 @@ SELECT model::jsonb -> 'items' AS items, model::jsonb::mmnl_model::text = model:
        (SELECT ranked @> '{crème,thé,ñ}' FROM mmnl_simulate(model, 1, 1, 3, 0)) AS simulated
 FROM taste;
 SELECT mmnl_choices(1, 'é', ARRAY['à', 'ü']);
+-- An id that the encoding lacks is escaped, so the model can still be dumped.
+SELECT model, model::text::mmnl_model::text = model::text AS round_trip
+FROM CAST('{"items": ["\u4e2d", "é"], "shares": [1], "utilities": [[1, -1]]}' AS mmnl_model) model \gset escaped_
+SELECT substring(:'escaped_model', '"items":[^]]*]') AS items, :'escaped_round_trip' AS round_trip;
 \set VERBOSITY sqlstate
 SELECT * FROM mmnl_wins(:'untranslatable');
 SELECT model FROM taste \gset

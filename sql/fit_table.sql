@@ -132,11 +132,11 @@ SELECT call || E'\n' || outcome(call) FROM unnest(ARRAY[
 -- A table far past mmnl.max_memory.
 DELETE FROM chunks;
 INSERT INTO chunks
-SELECT bucket, mmnl_pairs('r' || bucket * 1000 + n / 10, hashint4(n + bucket) & 63, (hashint4(-n) & 63) + n % 2 * 8)
-FROM generate_series(1, 40) bucket, generate_series(0, 4999) n GROUP BY bucket;
+SELECT bucket, mmnl_pairs('r' || bucket * 1000 + n / 10, hashint4(n + bucket) & 63, (hashint4(-n) & 63) | n % 2 * 8)
+FROM generate_series(1, 160) bucket, generate_series(0, 4999) n GROUP BY bucket;
 CREATE TABLE wanted AS SELECT (mmnl_info(quiet_fit(mmnl_merge(summary)))).log_likelihood FROM chunks;
 SET client_min_messages = error;
-SET mmnl.max_memory = '2MB';
+SET mmnl.max_memory = '8MB';
 SELECT left(outcome('mmnl_fit(mmnl_merge(summary), 1) FROM chunks'), 5);
 SELECT abs(found.log_likelihood / wanted.log_likelihood - 1) < 1e-7
 FROM wanted, mmnl_info(mmnl_fit_table('chunks', 1, prior => 0.5)) found;

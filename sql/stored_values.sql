@@ -43,3 +43,15 @@ FROM stored, CAST(summary AS text) whole, unnest(ARRAY[
   overlay(whole PLACING 'g' FROM 7),
   replace(encode(mmnl_model_send(model), 'base64'), E'\n', '')]) damaged
 WHERE form = 'pairs';
+
+-- A model inside other JSON is an object, and base64 may have the line breaks that encode() gives it.
+SELECT bool_and(to_jsonb(model) = model::jsonb AND row_to_json(s)::jsonb -> 'model' = model::jsonb),
+       json_typeof(json_agg(model) -> 0),
+       bool_and((jsonb_populate_record(NULL::stored, to_jsonb(s))).model::text = model::text),
+       bool_and(encode(mmnl_summary_send(summary), 'base64')::mmnl_summary::text = summary::text)
+FROM stored s;
+SELECT replace(encode(mmnl_moments_send(moments), 'base64'), E'\n', E'\r\n')::mmnl_moments::text = moments::text
+FROM (SELECT mmnl_moments(ranked) FROM answers) m (moments);
+-- Longer than a piece of the decoder.
+SELECT encode(mmnl_summary_send(summary), 'base64')::mmnl_summary::text = summary::text
+FROM (SELECT mmnl_pairs(1, repeat('long', 1000000), 'short')) s (summary);

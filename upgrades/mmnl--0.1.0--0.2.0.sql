@@ -26,4 +26,38 @@ EXCEPTION WHEN dependent_objects_still_exist THEN
 END
 $$;
 
+DROP CAST (mmnl_model AS json);
+CREATE FUNCTION mmnl_model_json(mmnl_model) RETURNS json
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE CAST (mmnl_model AS json) WITH FUNCTION mmnl_model_json(mmnl_model) AS ASSIGNMENT;
+
+ALTER FUNCTION mmnl_score(mmnl_model, anycompatible, float8[]) STABLE;
+ALTER FUNCTION mmnl_probability(mmnl_model, anycompatible, anycompatible, float8[]) STABLE;
+ALTER FUNCTION mmnl_predict(mmnl_model, anycompatiblearray, float8[]) STABLE;
+ALTER FUNCTION mmnl_survey_weights(mmnl_summary, anycompatiblearray, float8[]) STABLE;
+
+-- What needed those to be immutable goes on working, but could not be restored from a dump.
+DO $$
+DECLARE
+  path pg_catalog.text := pg_catalog.current_setting('search_path');
+  dependent pg_catalog.text;
+BEGIN
+  SET LOCAL search_path = pg_catalog, pg_temp;
+  FOR dependent IN
+    SELECT DISTINCT pg_describe_object(d.classid, d.objid, d.objsubid)
+    FROM pg_depend d
+    JOIN pg_proc p ON d.refclassid = 'pg_proc'::regclass AND p.oid = d.refobjid
+    JOIN pg_depend member ON (member.classid, member.objid, member.deptype) = (d.refclassid, p.oid, 'e')
+    LEFT JOIN pg_attrdef def ON d.classid = 'pg_attrdef'::regclass AND def.oid = d.objid
+    LEFT JOIN pg_attribute a ON (a.attrelid, a.attnum) = (def.adrelid, def.adnum)
+    WHERE p.proname IN ('mmnl_score', 'mmnl_probability', 'mmnl_survey_weights')
+      AND (d.classid = 'pg_class'::regclass OR a.attgenerated <> '')
+  LOOP
+    RAISE WARNING '% calls an mmnl function that is no longer immutable', dependent
+      USING HINT = 'Drop it, or a dump will not restore. A materialised view can hold the scores and an index on them.';
+  END LOOP;
+  PERFORM set_config('search_path', path, true);
+END
+$$;
+
 DROP PROCEDURE mmnl_retire(pg_catalog.regprocedure);

@@ -20,7 +20,7 @@ SamplePlan plan_first_sample(const Inventory& inventory, const FitOptions& optio
                                  : plan_sample(inventory, options.components, 1, options.seed);
 }
 
-// Finds starts on the first sample, or on a larger one if the search asks for it and memory allows.
+// Finds starts on the first sample, or on a larger one if the search asks for it.
 class SampleSearch {
  public:
   SampleSearch(Passes& passes, const Inventory& inventory, const SamplePlan& plan, const Evidence& sample)

@@ -18,7 +18,7 @@ struct SamplePlan {
 // The most words of one person in a sample that is not whole.
 size_t longest_sampled_history();
 
-// `scale` times the sample that usually tells this many components apart, as far as memory allows.
+// `scale` times the sample that usually tells this many components apart, up to a fixed size.
 SamplePlan plan_sample(const Inventory& inventory, size_t components, double scale, uint64_t seed);
 
 // Collects the chunks' shares of a sample. Ask its question once.

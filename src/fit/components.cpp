@@ -17,10 +17,9 @@ namespace {
 // The time to choose grows with the square of the number chosen.
 constexpr size_t kMostChosen = 20;
 
-// The errors that fewer components could avoid.
-bool asks_too_much(const Error& error) {
-  return error.fault() == Fault::memory || error.fault() == Fault::unanswerable;
-}
+// Whether the data could answer for fewer components. Too little memory stays an error, or the setting would
+// choose the model.
+bool asks_too_much(const Error& error) { return error.fault() == Fault::unanswerable; }
 
 Estimate estimate_beside(const Evidence& evidence, size_t components, const Mixture* neighbour,
                          const FitOptions& options, Effort effort) {

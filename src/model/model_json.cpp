@@ -19,21 +19,33 @@ using Json = nlohmann::json;
       R"(A model is JSON like {"items": ["a", "b"], "shares": [0.6, 0.4], "utilities": [[1, -1], [0, 2]]}.)");
 }
 
+// Hands a model's text on in pieces.
+struct JsonText {
+  std::function<void(std::string_view)> take;
+  Charset charset;
+
+  void operator+=(std::string_view piece) const { take(piece); }
+  // Any text of the user's must go through this.
+  [[nodiscard]] std::string dump(const Json& value) const {
+    return value.dump(-1, ' ', charset == Charset::ascii);
+  }
+};
+
 // Dumps a list piece by piece, so that a large model needs no tree in memory and can be cancelled.
 template <class Element>
-void append_list(std::string& text, size_t count, const Element& element) {
+void append_list(const JsonText& text, size_t count, const Element& element) {
   constexpr size_t kPiece = 4096;
-  text += '[';
+  text += "[";
   for (size_t first = 0; first < count; first += kPiece) {
     poll();
     Json piece = Json::array();
     for (size_t index = first; index < std::min(count, first + kPiece); ++index)
       piece.push_back(element(index));
-    const std::string dumped = piece.dump();
-    if (first > 0) text += ',';
-    text.append(dumped, 1, dumped.size() - 2);
+    const std::string dumped = text.dump(piece);
+    if (first > 0) text += ",";
+    text += std::string_view(dumped).substr(1, dumped.size() - 2);
   }
-  text += ']';
+  text += "]";
 }
 
 Json report_to_json(const FitReport& report) {
@@ -167,20 +179,17 @@ Json parse(std::string_view text) {
   }
 }
 
-}  // namespace
-
-std::string model_to_json(const Model& model) {
+void write_json(const Model& model, const JsonText& text) {
   const Mixture& mixture = model.mixture;
   const size_t items = model.items.size();
-  require_memory(static_cast<double>(60 * items * (mixture.components() + 2)), "writing the model's JSON");
-  std::string text = concat(R"({"format":)", kModelFormat.version, R"(,"items":)");
+  text += concat(R"({"format":)", kModelFormat.version, R"(,"items":)");
   append_list(text, items, [&](size_t item) { return model.items[item]; });
   text += R"(,"shares":)" + Json(mixture.shares).dump() + R"(,"utilities":[)";
   for (size_t k = 0; k < mixture.components(); ++k) {
-    if (k > 0) text += ',';
+    if (k > 0) text += ",";
     append_list(text, items, [&](size_t item) { return mixture.utility(item, k); });
   }
-  text += ']';
+  text += "]";
   if (model.island_count() > 1) {
     text += R"(,"islands":)";
     append_list(text, items, [&](size_t item) { return model.islands[item] + 1; });
@@ -189,17 +198,35 @@ std::string model_to_json(const Model& model) {
     text += R"(,"appearances":)";
     append_list(text, items, [&](size_t item) { return model.appearances[item]; });
   }
-  if (model.report) text += R"(,"fit":)" + report_to_json(*model.report).dump();
-  text += '}';
-  return text;
+  if (model.report) text += R"(,"fit":)" + text.dump(report_to_json(*model.report));
+  text += "}";
+}
+
+}  // namespace
+
+std::string model_to_json(const Model& model, Charset charset) {
+  require_memory(static_cast<double>(60 * model.items.size() * (model.mixture.components() + 2)),
+                 "writing the model's JSON");
+  std::string json;
+  write_json(model, {[&](std::string_view piece) { json += piece; }, charset});
+  return json;
+}
+
+size_t dumped_bytes(const Model& model) {
+  size_t bytes = 0;
+  const auto count = [&](std::string_view piece) {
+    bytes += piece.size() + std::count(piece.begin(), piece.end(), '\\');
+  };
+  write_json(model, {count, Charset::ascii});
+  return bytes;
 }
 
 Model model_from_json(std::string_view text) {
   const Json root = parse(text);
-  if (root.contains("format") && as_count(root["format"], "format") != kModelFormat.version) {
-    reject(concat("it has format version ", root["format"], ", but this release reads version ",
-                  kModelFormat.version));
-  }
+  const uint64_t version =
+      root.contains("format") ? as_count(root["format"], "format") : kModelFormat.version;
+  if (version < kModelFormat.oldest || version > kModelFormat.version)
+    reject("it has " + unreadable_version(kModelFormat, version));
   Model model;
   for (const Json& item : as_list(member(root, "items"), "items")) {
     poll_at(model.items.size());

@@ -146,9 +146,8 @@ TEST(Chunks, FitFindsARareComponentInAnyOrderOfAnswers) {
   EXPECT_NEAR(*model.report->log_likelihood / wanted, 1, 1e-7);
 }
 
-TEST(Chunks, SampleStaysWithinMemoryHoweverLongTheHistories) {
+TEST(Chunks, SampleThinsLongHistoriesWhateverTheMemory) {
   const ScopedHost scope;
-  host().max_memory = [] { return size_t{4} << 20; };
   Random random(4);
   const Mixture truth = random_mixture(300, 1, random);
   ShuffledTable table;
@@ -156,12 +155,17 @@ TEST(Chunks, SampleStaysWithinMemoryHoweverLongTheHistories) {
     table.add(named_summary(simulate_panel(truth, {1, 30'000, 2}, random), bucket));
   }
   Passes passes(table);
-  const Inventory inventory = take_inventory(passes, longest_sampled_history());
+  Inventory inventory = take_inventory(passes, longest_sampled_history());
+  const SamplePlan with_room = plan_sample(inventory, 2, 1, 0);
+  host().max_memory = [] { return size_t{4} << 20; };
+  EXPECT_EQ(plan_sample(inventory, 2, 1, 0), with_room);
+
+  inventory.sizes.words = uint64_t{1} << 40;
   TableSample sample(inventory.items, plan_sample(inventory, 2, 1e9, 0));
   passes.ask("", {}, {sample.question()});
   const Panel panel = sample.finish().panel;
   EXPECT_EQ(panel.persons(), 3);
-  EXPECT_LT(panel.words.size() * sizeof(Word), host().max_memory() / 16);
+  EXPECT_NEAR(panel.words.size(), 3 * longest_sampled_history(), 10);
 }
 
 TEST(Chunks, ResiduesProveOnlyWhatIsTrue) {

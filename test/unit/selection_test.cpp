@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <set>
-
 #include "base/host.h"
 #include "fit/components.h"
 #include "selection/cross_validation.h"
@@ -107,23 +105,21 @@ TEST(ChoosingComponents, GivesTheSameBitsOnAnyNumberOfThreads) {
   }
 }
 
-TEST(ChoosingComponents, SettlesForFewerWhenMemoryIsShort) {
+TEST(ChoosingComponents, TooLittleMemoryIsAnErrorAndNeverAnotherModel) {
   const Summary summary = summary_of_blocs(3, {400, 10, 2});
+  const Model wanted = fit_model(summary, {}).model;
   static size_t limit;
   host().max_memory = [] { return limit; };
-  FitOptions one;
-  one.components = 1;
-  std::set<size_t> chosen;
-  for (limit = 1000; limit < 4'000'000; limit *= 4) {
+  for (limit = 1000;; limit *= 2) {
     try {
-      fit_model(summary, one);
-    } catch (const Error&) {
-      continue;
+      EXPECT_EQ(fit_model(summary, {}).model, wanted) << limit;
+      break;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.fault(), Fault::memory);
     }
-    EXPECT_NO_THROW(chosen.insert(fit_model(summary, {}).model.mixture.components())) << limit;
   }
   host() = Host{};
-  EXPECT_TRUE(chosen.contains(1) && chosen.contains(3));
+  EXPECT_GT(limit, 1000);
 }
 
 }  // namespace

@@ -3,5 +3,6 @@ CREATE FUNCTION mmnl_compare(
   RETURNS TABLE (components integer, log_likelihood float8, bic float8, held_out_log_likelihood float8,
                  entropy float8, smallest_share float8, recommended boolean, model mmnl_model)
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000 ROWS 8;
-COMMENT ON FUNCTION mmnl_compare IS 'fit 1 to max_components components, and score each on people held out';
+COMMENT ON FUNCTION mmnl_compare(mmnl_summary, integer, float8, integer)
+  IS 'fit 1 to max_components components, and score each on people held out';
 

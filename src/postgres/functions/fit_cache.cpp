@@ -46,7 +46,7 @@ class QueryFits {
 
   void keep(const FitArguments& arguments, Datum model) {
     constexpr size_t kBytesPerEntry = 256;
-    const char* bytes = DatumGetPointer(model);
+    const auto* bytes = static_cast<const char*>(DatumGetPointer(model));
     const size_t size = VARSIZE(bytes);
     if ((bytes_ += size + kBytesPerEntry) > work_mem * size_t{1024}) {
       models_.clear();

@@ -11,7 +11,8 @@ COMMENT ON AGGREGATE mmnl_chunk(mmnl_summary)
 
 CREATE FUNCTION mmnl_pass(chunk mmnl_summary, request bytea) RETURNS bytea
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
-COMMENT ON FUNCTION mmnl_pass IS 'internal to mmnl_fit_table: one chunk''s part in a pass';
+COMMENT ON FUNCTION mmnl_pass(mmnl_summary, bytea)
+  IS 'internal to mmnl_fit_table: one chunk''s part in a pass';
 
 -- VOLATILE keeps the planner from copying the fit out of a WITH clause, to run on every row of a join.
 -- Compiling the query again for every pass would cost more than it saves.
@@ -21,5 +22,6 @@ CREATE FUNCTION mmnl_fit_table(
   RETURNS mmnl_model
   AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE COST 10000
   SET enable_partitionwise_aggregate = on SET jit = off;
-COMMENT ON FUNCTION mmnl_fit_table IS 'mmnl_fit over a table of summaries, one bucket of respondents at a time';
+COMMENT ON FUNCTION mmnl_fit_table(regclass, integer, text, float8, mmnl_model, integer)
+  IS 'mmnl_fit over a table of summaries, one bucket of respondents at a time';
 

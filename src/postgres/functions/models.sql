@@ -20,11 +20,13 @@ COMMENT ON FUNCTION mmnl_info(mmnl_model) IS 'a model''s size, and how it was fi
 
 CREATE FUNCTION mmnl_log_likelihood(model mmnl_model, summary mmnl_summary) RETURNS float8
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
-COMMENT ON FUNCTION mmnl_log_likelihood IS 'the log-likelihood of a summary''s rows, without the prior';
+COMMENT ON FUNCTION mmnl_log_likelihood(mmnl_model, mmnl_summary)
+  IS 'the log-likelihood of a summary''s rows, without the prior';
 
 CREATE FUNCTION mmnl_simulate(model mmnl_model, respondents bigint, rows_each integer, shown integer,
                               seed integer DEFAULT 0)
   RETURNS TABLE (respondent bigint, component integer, ranked text[])
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION mmnl_simulate IS 'rankings of items shown at random to respondents drawn from a model';
+COMMENT ON FUNCTION mmnl_simulate(mmnl_model, bigint, integer, integer, integer)
+  IS 'rankings of items shown at random to respondents drawn from a model';
 

@@ -16,6 +16,7 @@ COMMENT ON FUNCTION mmnl_wins(mmnl_summary) IS 'how often each item was placed a
 
 CREATE FUNCTION mmnl_survey_weights(summary mmnl_summary, respondents anycompatiblearray, weights float8[])
   RETURNS mmnl_summary
-  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000;
-COMMENT ON FUNCTION mmnl_survey_weights IS 'the summary with each respondent''s log-likelihood weighted';
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION mmnl_survey_weights(mmnl_summary, anycompatiblearray, float8[])
+  IS 'the summary with each respondent''s log-likelihood weighted';
 

@@ -1,5 +1,6 @@
 #include "postgres/functions/types.h"
 
+#include "base/limits.h"
 #include "model/model_format.h"
 #include "model/model_json.h"
 #include "postgres/glue/arguments.h"
@@ -37,8 +38,29 @@ void verify_summary_value(Bytes value) {
   verify_encoding(summary.respondents);
 }
 
+// A value that could be stored but not dumped would break every backup of its database.
+void require_dumpable(const Model& model, size_t stored_bytes) {
+  constexpr size_t kMostDumpedBytes = kMaxValueBytes / 3 * 4;
+  constexpr size_t kMostGrowth = 7;  // a control character becomes \\u0001
+  if (kMostGrowth * stored_bytes <= kMostDumpedBytes) return;
+  const size_t bytes = dumped_bytes(model);
+  if (bytes <= kMostDumpedBytes) return;
+  throw Error(Fault::limit,
+              concat("this mmnl_model would take ", bytes >> 20, " MB in a dump, more than the limit of ",
+                     kMostDumpedBytes >> 20, " MB"),
+              "Use fewer items or components, or shorter ids.");
+}
+
+// Ids are UTF-8, and may hold characters that the database's encoding lacks. ASCII suits every encoding.
+std::string json_in_server_encoding(Datum model) {
+  const int encoding = GetDatabaseEncoding();
+  return model_to_json(stored_model(model),
+                       encoding == PG_UTF8 || encoding == PG_SQL_ASCII ? Charset::utf8 : Charset::ascii);
+}
+
 void verify_model_value(Bytes value) {
   const Model model = verify_stored_model(value);
+  require_dumpable(model, value.size());
   verify_encoding(model.items);
   if (!model.report) return;
   verify_text(model.report->method);
@@ -52,7 +74,9 @@ Datum summary_datum(const Summary& summary) {
 }
 
 Datum model_datum(const Model& model) {
-  return make_varlena([&](const Allocate& allocate) { write_model(model, allocate); });
+  const Datum value = make_varlena([&](const Allocate& allocate) { write_model(model, allocate); });
+  require_dumpable(model, VARSIZE(DatumGetPointer(value)));
+  return value;
 }
 
 Summary stored_summary(Datum datum) { return read_summary(Detoasted(datum).bytes()); }
@@ -73,16 +97,21 @@ Datum base64_input(FunctionCallInfo fcinfo, const char* type, Verify verify) {
   const Datum value = make_varlena([&](const Allocate& allocate) { allocate(text.size() / 4 * 3); });
   char* bytes = VARDATA(DatumGetPointer(value));
   size_t size = 0;
+  std::string pending;
   while (!text.empty()) {
     poll();
-    const auto piece = static_cast<int>(std::min(text.size(), 4 * kGroupsPerPiece));
-    const int decoded = pg_b64_decode(text.data(), piece, AnyBytes{bytes + size}, piece / 4 * 3);
+    const std::string_view next = text.substr(0, 4 * kGroupsPerPiece);
+    text.remove_prefix(next.size());
+    // The server's encode() breaks its lines, and its decode() skips these.
+    std::erase_if(pending += next, [](char c) { return c <= ' ' && strchr(" \t\r\n", c) != nullptr; });
+    const auto piece = static_cast<int>(text.empty() ? pending.size() : pending.size() / 4 * 4);
+    const int decoded = pg_b64_decode(pending.data(), piece, AnyBytes{bytes + size}, piece / 4 * 3);
     if (decoded < 0) {
       throw Error(Fault::bad_text, concat("invalid ", type, ": its text is not base64"),
                   "A value of this type comes from an mmnl aggregate. Copy its text whole.");
     }
     size += decoded;
-    text.remove_prefix(piece);
+    pending.erase(0, piece);
   }
   SET_VARSIZE(DatumGetPointer(value), VARHDRSZ + size);
   verify({bytes, size});
@@ -117,12 +146,11 @@ MMNL_FUNCTION(mmnl_summary_recv) { return binary_input(fcinfo, verify_summary_va
 MMNL_FUNCTION(mmnl_model_in) { return model_datum(model_from_json(to_utf8(PG_GETARG_CSTRING(0)))); }
 
 MMNL_FUNCTION(mmnl_model_out) {
-  const std::string json = model_to_json(stored_model(PG_GETARG_DATUM(0)));
-  return call_server([&] {
-    const std::string_view text = from_utf8(json);
-    return CStringGetDatum(pnstrdup(text.data(), text.size()));
-  });
+  const std::string json = json_in_server_encoding(PG_GETARG_DATUM(0));
+  return call_server([&] { return CStringGetDatum(pnstrdup(json.data(), json.size())); });
 }
+
+MMNL_FUNCTION(mmnl_model_json) { return make_text(json_in_server_encoding(PG_GETARG_DATUM(0))); }
 
 MMNL_FUNCTION(mmnl_model_recv) { return binary_input(fcinfo, verify_model_value); }
 

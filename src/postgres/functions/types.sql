@@ -48,6 +48,9 @@ COMMENT ON TYPE mmnl_model IS 'components of taste, each with a share and a util
 
 CREATE CAST (mmnl_model AS jsonb) WITH INOUT AS ASSIGNMENT;
 CREATE CAST (jsonb AS mmnl_model) WITH INOUT AS ASSIGNMENT;
-CREATE CAST (mmnl_model AS json) WITH INOUT AS ASSIGNMENT;
+-- to_json and to_jsonb use this cast only if it has a function.
+CREATE FUNCTION mmnl_model_json(mmnl_model) RETURNS json
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE CAST (mmnl_model AS json) WITH FUNCTION mmnl_model_json(mmnl_model) AS ASSIGNMENT;
 CREATE CAST (json AS mmnl_model) WITH INOUT AS ASSIGNMENT;
 

@@ -10,14 +10,19 @@ CREATE TABLE calls AS SELECT unnest(ARRAY[
   'mmnl_matches(1, x, a, 0.5)', 'mmnl_matches(1, a, x, 0)', 'mmnl_best_worst(1, x, b, ARRAY[a, b])',
   'mmnl_best_worst(1, a, x, ARRAY[a, b])', 'mmnl_best_worst(1, x, x, ARRAY[a, b])',
   'mmnl_rated_lists(1, ARRAY[a, x, b], ARRAY[1, 2, 3])', 'mmnl_ratings(1, x, 5)', 'mmnl_moments(ARRAY[a, x, b])',
-  'mmnl_moments(ARRAY[a, x], ARRAY[b, a])']) AS call;
+  'mmnl_moments(ARRAY[a, x], ARRAY[b, a])', 'mmnl_score(m, x) IS NULL', 'mmnl_probability(m, a, x) IS NULL',
+  'mmnl_probability(m, x, a) IS NULL', 'ARRAY(SELECT probability FROM mmnl_predict(m, ARRAY[x, a, b]))']) AS call;
+CREATE TABLE models AS SELECT quiet_fit(mmnl_pairs(1, 1, 2)) AS m;
 CREATE TYPE mark AS ENUM ('1', '2', '');
 SELECT type, to_jsonb(blank), array_agg(call) FILTER (WHERE given <> meant OR meant ~ 'HINT') AS different
 FROM (VALUES ('text', ''), ('text', E' \t\r\n'), ('varchar', ' '), ('char(3)', ''), ('name', ''), ('mark', ''),
              ('jsonb', '" "'), ('jsonb', 'null'), ('json', 'null')) v (type, blank), calls,
-     format($$%s FROM (SELECT '1'::%2$s, '2'::%2$s, %%L::%2$s) v (a, b, x)$$, call, type) query,
+     format($$%s FROM models, (SELECT '1'::%2$s, '2'::%2$s, %%L::%2$s) v (a, b, x)$$, call, type) query,
      outcome(format(query, blank)) given, outcome(format(query, NULL)) meant
 GROUP BY 1, 2 ORDER BY 1, 2;
+
+-- A model that has a blank item goes on scoring it.
+SELECT mmnl_score('{"items": ["", "a"], "shares": [1], "utilities": [[0, 0]]}', ''::text);
 
 -- A blank respondent stays one person, with a warning. JSON's null is anonymous.
 CREATE TABLE votes (voter text, winner text, loser text);

@@ -35,7 +35,7 @@ SELECT split_part(outcome(format('%L::mmnl_model', text)), E'\n', 1) FROM unnest
   '{"items": ["a", "b"], "shares": [1], "utilities": [[1e5, -1e5]]}',
   '{"items": ["a"], "shares": [1], "utilities": [[0]], "islands": [0]}',
   '{"items": ["a"], "shares": [1], "utilities": [[0]], "fit": {}}',
-  '{"format": 2}', repeat('[', 100000)]) text;
+  '{"format": 3}', repeat('[', 100000)]) text;
 
 SELECT split_part(outcome(format('%L::mmnl_summary', damaged)), E'\n', 1)
 FROM stored, CAST(summary AS text) whole, unnest(ARRAY[

@@ -45,3 +45,30 @@ WHERE form = 'pairs' ORDER BY 1;
 SELECT readings(:'stored', 1) = readings(s, 1) AS stored, readings(merged(:'stored'), 1) = readings(merged(s), 1) AS merged
 FROM (SELECT mmnl_survey_weights(mmnl_pairs(r, w, l), '{1,2,3,4}'::int[], '{3,1,0,0}')
       FROM (VALUES (1, 'a', 'b'), (2, 'b', 'a'), (3, 'a', 'z'), (4, 'a', 'b')) v (r, w, l)) today (s);
+
+-- BIC finds the number of components under uneven weights, and is the same in every way of fitting.
+CREATE TABLE surveys AS
+SELECT truth, design, sum(weight) ^ 2 / sum(weight ^ 2) AS effective,
+       mmnl_survey_weights(mmnl_rankings(respondent, ranked), array_agg(respondent), array_agg(weight)) AS summary
+FROM (VALUES (1, '{"items": [1,2,3,4,5,6], "shares": [1], "utilities": [[1,0.6,0.2,0,-0.4,-0.8]]}'::mmnl_model),
+             (2, '{"items": [1,2,3,4,5,6], "shares": [0.6,0.4], "utilities": [[2,1,0,0,-1,-2],[-1,0,2,-2,1,0]]}')
+     ) t (truth, model), mmnl_simulate(model, 800, 1, 6, 1),
+     LATERAL (VALUES ('two strata', CASE WHEN respondent % 10 = 0 THEN 5.5 ELSE 0.5 END::float8),
+                     ('skewed', exp(5 * noise(respondent))), ('even', 3)) d (design, weight)
+GROUP BY 1, 2;
+SET client_min_messages = warning;
+SELECT truth, design, (array_agg(components ORDER BY bic))[1] AS lowest_bic,
+       bool_and(abs(bic - ((6 * components - 1) * ln(effective) - 2 * log_likelihood * effective / 800)) < 1e-6
+                AND bic = (mmnl_info(model::text::mmnl_model)).bic) AS by_formula
+FROM surveys, mmnl_compare(summary, 3) GROUP BY 1, 2 ORDER BY 1, 2;
+
+TRUNCATE chunks;
+INSERT INTO chunks
+SELECT respondent % 3, mmnl_survey_weights(mmnl_rankings(respondent, ranked), ARRAY(SELECT generate_series(1, 90)),
+                                           ARRAY(SELECT r ^ 2 FROM generate_series(1, 90) r))
+FROM answers GROUP BY 1;
+SELECT abs((mmnl_info(mmnl_fit_table('chunks', 1))).bic - (mmnl_info(mmnl_fit(mmnl_merge(summary), 1))).bic) < 1e-3 AS same_bic
+FROM chunks;
+
+-- The way out for anonymous rows gives each a respondent. As `times`, their weights would count as more people.
+SELECT outcome($$mmnl_survey_weights(mmnl_pairs(NULL, 1, 2), ARRAY[1], ARRAY[1])$$) ~ 'row_number' AS hints_at_ids;

@@ -41,6 +41,7 @@ void TableCounts::add(ByteReader& reply) {
   people_.add(amount(reply.get<double>()));
   const Totals totals{.rows = amount(reply.get<double>()),
                       .heaviest_row = amount(reply.get<double>()),
+                      .unevenness = amount(reply.get<double>()),
                       .persons = reply.get<uint64_t>(),
                       .entries = reply.get<uint64_t>(),
                       .cost = reply.get<uint64_t>(),
@@ -49,6 +50,7 @@ void TableCounts::add(ByteReader& reply) {
                       .only_single_picks = reply.get<uint8_t>() != 0};
   totals_ += totals;
   rows_.add(totals.rows);
+  unevenness_.add(totals.unevenness);
 
   const size_t items = outcomes_.size();
   const auto appearances = get_sized<std::vector<double>>(reply, items);
@@ -66,6 +68,7 @@ void TableCounts::add(ByteReader& reply) {
 Counts TableCounts::counts() const {
   Counts counts{totals_, {}};
   counts.rows = rows_.value();
+  counts.unevenness = unevenness_.value();
   for (const OrderlessSum& sum : appearances_) {
     poll_at(counts.appearances.size());
     counts.appearances.push_back(sum.value());
@@ -92,6 +95,7 @@ Reply reply_with_counts(const Chunk& chunk) {
     out.put(people);
     out.put(counts.rows);
     out.put(counts.heaviest_row);
+    out.put(counts.unevenness);
     for (const uint64_t count : {counts.persons, counts.entries, counts.cost}) out.put(count);
     for (const bool flag : {counts.has_ballots, counts.only_single_pairs, counts.only_single_picks})
       out.put<uint8_t>(flag ? 1 : 0);

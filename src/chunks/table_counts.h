@@ -22,9 +22,10 @@ class TableCounts {
  private:
   void add(ByteReader& reply);
 
-  Totals totals_;  // but for `rows`, whose rounding would depend on the order of the chunks
+  Totals totals_;  // but for the sums of doubles, which would depend on the order of the chunks
   std::vector<OrderlessSum> appearances_;
   OrderlessSum rows_;
+  OrderlessSum unevenness_;
   OrderlessSum people_;
   Islands islands_;
   std::vector<uint8_t> outcomes_;  // whether each item has won, and whether it has lost

@@ -56,7 +56,8 @@ Model complete_model(const Summary& summary, const Evidence& evidence, double pe
                            .converged = estimate.converged,
                            .iterations = estimate.iterations,
                            .method = options.method == Method::spectral ? "spectral" : "likelihood",
-                           .start = std::move(estimate.start)};
+                           .start = std::move(estimate.start),
+                           .design_effect = 1 + evidence.counts.unevenness / people};
   return model;
 }
 

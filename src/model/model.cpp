@@ -55,7 +55,11 @@ size_t Model::island_count() const { return 1 + size_t{*std::max_element(islands
 std::optional<double> Model::bic() const {
   if (!report || !report->log_likelihood) return std::nullopt;
   const size_t parameters = mixture.components() * (items.size() - island_count() + 1) - 1;
-  return static_cast<double>(parameters) * std::log(report->respondents) - 2 * *report->log_likelihood;
+  // Uneven weights inflate a chance gain in log-likelihood by the design effect. Dividing by it is Rao and
+  // Scott's first-order correction, and the penalty takes the effective sample size.
+  const double effect = report->design_effect;
+  return static_cast<double>(parameters) * std::log(report->respondents / effect) -
+         2 * *report->log_likelihood / effect;
 }
 
 double mean_utility(const Mixture& mixture, size_t component) {
@@ -100,6 +104,7 @@ void verify_model(const Model& model, Fault fault) {
   if (!model.report) return;
   const FitReport& report = *model.report;
   require(is_amount(report.respondents) && report.respondents > 0 && is_amount(report.prior) &&
+              is_amount(report.design_effect) && report.design_effect >= 1 &&
               std::isfinite(report.log_likelihood.value_or(0)) &&
               std::max({report.rows_used, report.rows_skipped, report.iterations}) <= INT64_MAX,
           "a figure of its fit is out of range");

@@ -21,6 +21,7 @@ struct FitReport {
   uint64_t iterations = 0;
   std::string method;
   std::string start;
+  double design_effect = 1;  // Kish's: how many times the survey weights inflate a variance
 
   bool operator==(const FitReport&) const = default;
 };

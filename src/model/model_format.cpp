@@ -16,9 +16,10 @@ void write_report(const FitReport& report, ByteWriter& out) {
   out.put(report.iterations);
   out.put_array(report.method);
   out.put_array(report.start);
+  out.put(report.design_effect);
 }
 
-FitReport read_report(ByteReader& in) {
+FitReport read_report(ByteReader& in, uint32_t version) {
   FitReport report;
   report.respondents = in.get<double>();
   report.rows_used = in.get<uint64_t>();
@@ -29,6 +30,7 @@ FitReport read_report(ByteReader& in) {
   report.iterations = in.get<uint64_t>();
   in.get_array(report.method);
   in.get_array(report.start);
+  if (version >= 2) report.design_effect = in.get<double>();
   return report;
 }
 
@@ -56,7 +58,7 @@ Model read_model(Bytes value) {
   in.get_array(model.mixture.utilities);
   in.get_array(model.islands);
   in.get_array(model.appearances);
-  if (in.get<uint8_t>() != 0) model.report = read_report(in);
+  if (in.get<uint8_t>() != 0) model.report = read_report(in, version_of(kModelFormat, value));
   in.require_end();
   return model;
 }

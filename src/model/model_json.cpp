@@ -57,7 +57,8 @@ Json report_to_json(const FitReport& report) {
           {"converged", report.converged},
           {"iterations", report.iterations},
           {"method", report.method},
-          {"start", report.start}};
+          {"start", report.start},
+          {"design_effect", report.design_effect}};
 }
 
 const Json& member(const Json& object, const char* key) {
@@ -110,6 +111,7 @@ FitReport report_from_json(const Json& fit) {
   report.iterations = read(as_count, "iterations");
   report.method = read(as_text, "method");
   report.start = read(as_text, "start");
+  if (fit.contains("design_effect")) report.design_effect = read(as_number, "design_effect");
   return report;
 }
 

@@ -98,6 +98,7 @@ Counts count_persons(const Panel& panel, size_t first, size_t last) {
     const std::span<const Word> words = panel.words_of(person);
     if (panel.weights[person] == 0 || words.empty()) continue;
     ++totals.persons;
+    if (person < panel.named) totals.unevenness += (panel.weights[person] - 1) * (panel.weights[person] - 1);
     const Row lead(words.data());
     const bool is_lone = lead.length() == words.size() && lead.times() <= 1;
     const size_t offered = lead.form() == Form::ballot ? panel.items : lead.size();
@@ -159,6 +160,7 @@ Islands join_islands(std::span<const uint32_t> first, std::span<const uint32_t> 
 Totals& Totals::operator+=(const Totals& other) {
   rows += other.rows;
   heaviest_row = std::max(heaviest_row, other.heaviest_row);
+  unevenness += other.unevenness;
   persons += other.persons;
   entries += other.entries;
   cost += other.cost;

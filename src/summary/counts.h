@@ -21,9 +21,10 @@ Islands join_islands(std::span<const uint32_t> first, std::span<const uint32_t> 
 struct Totals {
   double rows = 0;
   double heaviest_row = 0;
-  size_t persons = 0;  // with any weight; an anonymous pattern is one
-  size_t entries = 0;  // items listed in rows, each row once
-  size_t cost = 0;     // of a pass, in entries; ties count for more
+  double unevenness = 0;  // the sum of (survey weight - 1)^2
+  size_t persons = 0;     // with any weight; an anonymous pattern is one
+  size_t entries = 0;     // items listed in rows, each row once
+  size_t cost = 0;        // of a pass, in entries; ties count for more
   bool has_ballots = false;
   // Each person gave one row, once: a pair, or a pick from all the items.
   bool only_single_pairs = true;

@@ -32,7 +32,7 @@ Model random_stored_model(size_t items, size_t components, Random& random) {
     model.islands.push_back(item % 2);
     model.appearances.push_back(std::ldexp(draw_uniform(random), static_cast<int>(item % 200) - 100));
   }
-  model.report = FitReport{12.5, 100, 3, -draw_uniform(random), 1e-4, true, 17, "likelihood", "random"};
+  model.report = FitReport{12.5, 100, 3, -draw_uniform(random), 1e-4, true, 17, "likelihood", "random", 1.25};
   return model;
 }
 

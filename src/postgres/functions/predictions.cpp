@@ -6,6 +6,7 @@
 #include "postgres/glue/ids.h"
 #include "postgres/glue/results.h"
 #include "predict/recommend.h"
+#include "summary/lookalikes.h"
 
 namespace mmnl::pg {
 namespace {
@@ -48,6 +49,11 @@ class Asker {
   std::array<double, kMaxComponents> given_;
 };
 
+// A blank id is like NULL, as in the aggregates, unless the model has such an item.
+bool is_missing(Item item, const IdReader& reader, Datum id) {
+  return item == kUnseenItem && reader.kind() == IdKind::text && is_blank(reader.text(id));
+}
+
 const IdReader& item_reader(FunctionCallInfo fcinfo, int argument) {
   return call_site_state<IdReader>(fcinfo, [&] { return IdReader(fcinfo, argument); });
 }
@@ -84,14 +90,19 @@ MMNL_FUNCTION(mmnl_log_likelihood) {
 MMNL_FUNCTION(mmnl_score) {
   if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) PG_RETURN_NULL();
   const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[2]);
-  const Item item = asker.find(item_reader(fcinfo, 1), PG_GETARG_DATUM(1));
+  const IdReader& reader = item_reader(fcinfo, 1);
+  const Item item = asker.find(reader, PG_GETARG_DATUM(1));
+  if (is_missing(item, reader, PG_GETARG_DATUM(1))) PG_RETURN_NULL();
   return Float8GetDatum(asker.predictor().score(item, asker.membership()));
 }
 
 MMNL_FUNCTION(mmnl_probability) {
   if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2)) PG_RETURN_NULL();
   const Asker asker(PG_GETARG_DATUM(0), fcinfo->args[3]);
-  const auto [a, b] = asker.find(item_reader(fcinfo, 1), PG_GETARG_DATUM(1), PG_GETARG_DATUM(2));
+  const IdReader& reader = item_reader(fcinfo, 1);
+  const auto [a, b] = asker.find(reader, PG_GETARG_DATUM(1), PG_GETARG_DATUM(2));
+  if (is_missing(a, reader, PG_GETARG_DATUM(1)) || is_missing(b, reader, PG_GETARG_DATUM(2)))
+    PG_RETURN_NULL();
   return Float8GetDatum(asker.predictor().beats(a, b, asker.membership()));
 }
 
@@ -110,9 +121,10 @@ MMNL_FUNCTION(mmnl_predict) {
   reader.for_each(entries, [&](size_t index, Datum id) {
     poll_at(index);
     const std::string text = reader.text(id);
-    if (distinct.intern(text) < ids.size()) return;
+    const Item item = asker.predictor().index().find(text);
+    if (is_missing(item, reader, id) || distinct.intern(text) < ids.size()) return;
     ids.push_back(id);
-    shown.push_back(asker.predictor().index().find(text));
+    shown.push_back(item);
   });
   const std::vector<double> probabilities = asker.predictor().picks(shown, asker.membership());
   for (size_t place = 0; place < ids.size(); ++place) result.add(Ready{ids[place]}, probabilities[place]);

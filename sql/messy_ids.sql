@@ -29,6 +29,13 @@ CREATE TABLE votes (voter text, winner text, loser text);
 INSERT INTO votes VALUES ('', 'a', 'b'), ('', 'b', 'a'), ('x', 'a', 'b');
 SELECT (mmnl_info(mmnl_fit(mmnl_pairs(voter, winner, loser), 1))).respondents FROM votes;
 SELECT (mmnl_info(mmnl_fit(mmnl_pairs(NULLIF(trim(voter), ''), winner, loser), 1))).respondents FROM votes;
+-- Also in a table so large that a fit holds only a sample of its people.
+CREATE TABLE crowd AS
+SELECT id % 2 AS bucket, mmnl_rankings(coalesce(nullif(id, 0)::text, ''), ARRAY[id % 3, (id + 1) % 3, 3 + id % 2, 5]) AS summary
+FROM generate_series(0, 200000) id GROUP BY 1;
+SET client_min_messages = warning;
+SELECT (mmnl_info(mmnl_fit_table('crowd', 1))).respondents;
+RESET client_min_messages;
 SELECT mmnl_pairs('null'::jsonb, winner, loser)::text = mmnl_pairs(NULL, winner, loser)::text FROM votes;
 SELECT outcome($$mmnl_ratings('null'::jsonb, 1, 1)$$);
 

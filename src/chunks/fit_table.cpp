@@ -4,8 +4,10 @@
 #include "chunks/table_counts.h"
 #include "chunks/table_likelihood.h"
 #include "chunks/table_sample.h"
+#include "fit/diagnostics.h"
 #include "fit/refusals.h"
 #include "kernel/panel_likelihood.h"
+#include "summary/lookalikes.h"
 
 namespace mmnl {
 namespace {
@@ -112,6 +114,9 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
                            is_spectral ? "The default method goes on to fit every row."
                                        : "To look for a component too rare to show in it, pass one more."});
   }
+  // The fit has looked only at the respondents in the sample.
+  if (inventory.has_blank_respondent && !has_blank(sample.respondents))
+    fit.remarks.push_back(blank_respondent_warning());
   // Another server may have sent figures that pass one by one, and still make no model.
   verify_model(fit.model, Fault::bad_binary);
   return fit;

@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "summary/accumulator.h"
+#include "summary/lookalikes.h"
 
 namespace mmnl {
 
@@ -14,6 +15,7 @@ Inventory take_inventory(Passes& passes, size_t longest) {
     const Names own = Names::read(in);
     items.items.merge(own, read_repeats(in, own.size()));
     inventory.tally += in.get<Tally>();
+    inventory.has_blank_respondent |= in.get<uint8_t>() != 0;
     const auto sizes = in.get<Inventory::Sizes>();
     inventory.sizes.respondents += sizes.respondents;
     inventory.sizes.persons += sizes.persons;
@@ -44,10 +46,12 @@ Reply reply_with_inventory(const Chunk& chunk, ByteReader& terms) {
     sizes.thinned_words +=
         words.size() <= longest ? words.size() : std::max<size_t>(longest, Row(words.data()).length());
   }
-  return [&summary, sizes, residue = residue_of(summary.respondents)](ByteWriter& out) {
+  return [&summary, sizes, blank = has_blank(summary.respondents),
+          residue = residue_of(summary.respondents)](ByteWriter& out) {
     summary.items.write(out);
     out.put_array(summary.repeats);
     out.put(summary.tally);
+    out.put<uint8_t>(blank ? 1 : 0);
     out.put(sizes);
     out.put(residue);
   };

@@ -19,7 +19,8 @@ struct Inventory {
   Tally tally;
   Repeats repeats;
   Sizes sizes;
-  size_t longest = 0;                  // words of one person in a sample
+  size_t longest = 0;  // words of one person in a sample
+  bool has_blank_respondent = false;
   bool respondents_are_apart = false;  // proven by their residues
 };
 

@@ -88,14 +88,6 @@ void remark_on_lookalikes(const Names& ids, std::string_view noun, std::vector<R
                      std::string(kLookalikeCure)});
 }
 
-bool has_blank(const Names& ids) {
-  for (size_t place = 0; place < ids.size(); ++place) {
-    poll_at(place);
-    if (is_blank(ids[place])) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 std::string skip_reasons(const Tally& tally) {
@@ -105,17 +97,19 @@ std::string skip_reasons(const Tally& tally) {
                       {tally.skipped_nothing_to_compare, "with nothing to compare"}});
 }
 
+Remark blank_respondent_warning() {
+  return {
+      Level::warning,
+      "rows with a blank respondent count as one person's",
+      {},
+      R"(If they came from unknown people, pass NULL for them, as with NULLIF(btrim(id, E' \t\r\n'), '').)"};
+}
+
 void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks) {
   remark_on_tally(summary, remarks);
   remark_on_lookalikes(summary.items, "item", remarks);
   remark_on_lookalikes(summary.respondents, "respondent", remarks);
-  if (has_blank(summary.respondents)) {
-    remarks.push_back({Level::warning,
-                       "rows with a blank respondent count as one person's",
-                       {},
-                       "If they came from unknown people, pass NULL for them, as with NULLIF(btrim(id, E' "
-                       "\\t\\r\\n'), '')."});
-  }
+  if (has_blank(summary.respondents)) remarks.push_back(blank_respondent_warning());
   // The aggregates drop them, but a summary in format version 1 may hold one.
   if (has_blank(summary.items)) {
     remarks.push_back(

@@ -13,6 +13,7 @@ namespace mmnl {
 
 // Rows that were skipped or mended, and ids that are blank or look alike.
 void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks);
+Remark blank_respondent_warning();
 
 // Named respondents whose rows count for less than one each, which biases a fit of several components.
 void remark_on_times(const Panel& panel, std::vector<Remark>& remarks);

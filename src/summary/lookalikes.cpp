@@ -71,6 +71,14 @@ bool is_plainly_folded(std::string_view id) {
 
 }  // namespace
 
+bool has_blank(const Names& ids) {
+  for (size_t place = 0; place < ids.size(); ++place) {
+    poll_at(place);
+    if (is_blank(ids[place])) return true;
+  }
+  return false;
+}
+
 std::string folded_id(std::string_view id) {
   std::string folded;
   fold_id(id, folded);

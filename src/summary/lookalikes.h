@@ -17,6 +17,8 @@ inline bool is_blank(std::string_view id) {
                         id.find_first_not_of(kIdSpaces) == std::string_view::npos);
 }
 
+bool has_blank(const Names& ids);
+
 // In lower case, and without outer spaces.
 std::string folded_id(std::string_view id);
 

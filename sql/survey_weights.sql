@@ -40,11 +40,11 @@ FROM made, unnest('{30,90}'::int[]) listed,
      mmnl_info(mmnl_survey_weights(zeroed, ARRAY(SELECT generate_series(1, listed)), array_fill(1, ARRAY[listed])))
 WHERE form = 'pairs' ORDER BY 1;
 
--- Format version 1 counted the zeros in the average. This holds the rows below with the weights 3, 1, 0 and 0.
+-- Format version 1 counted the zeros in the average. This holds the rows below, and two more people of weight 0.
 \set stored TU5MUwEAAABb8zKJ31lev2RgjZZw5oJFBAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAADAAAAAAAAAAEAAAACAAAAAwAAAAMAAAAAAAAAYWJ6BAAAAAAAAAABAAAAAgAAAAMAAAAEAAAABAAAAAAAAAAxMjM0BQAAAAAAAAAAAAAAAwAAAAYAAAAJAAAADAAAAAQAAAAAAAAAAAAAAAAACEAAAAAAAADwPwAAAAAAAAAAAAAAAAAAAAAMAAAAAAAAAAEAAAAAAAAAAAAAAEAAAAABAEAAAQAAAEAAAAACAEAAAAABAA==
 SELECT readings(:'stored', 1) = readings(s, 1) AS stored, readings(merged(:'stored'), 1) = readings(merged(s), 1) AS merged
-FROM (SELECT mmnl_survey_weights(mmnl_pairs(r, w, l), '{1,2,3,4}'::int[], '{3,1,0,0}')
-      FROM (VALUES (1, 'a', 'b'), (2, 'b', 'a'), (3, 'a', 'z'), (4, 'a', 'b')) v (r, w, l)) today (s);
+FROM (SELECT mmnl_survey_weights(mmnl_pairs(r, w, l), '{1,2}'::int[], '{3,1}')
+      FROM (VALUES (1, 'a', 'b'), (2, 'b', 'a')) v (r, w, l)) today (s);
 
 -- BIC finds the number of components under uneven weights, and is the same in every way of fitting.
 CREATE TABLE surveys AS

@@ -15,6 +15,7 @@
 #include "spectral/rank_centrality.h"
 #include "spectral/tensor_ls.h"
 #include "spectral/tensor_power.h"
+#include "spectral/unbiased_walk.h"
 #include "spectral/view_moments.h"
 #include "spectral/whitening.h"
 
@@ -30,7 +31,7 @@ Mixture rank_thoroughly(const Comparisons& comparisons, double prior) {
   report_progress("RankCentrality");
   const size_t step_cost = comparisons.panel->words.size() + 20 * comparisons.panel->items + 1;
   const size_t steps = std::clamp<size_t>(200'000'000 / step_cost, 100, 20'000);
-  return rank_centrality(comparisons, prior, {.steps = steps, .restarts = 0, .tolerance = 1e-9});
+  return unbiased_rank_centrality(comparisons, prior, {.steps = steps, .restarts = 0, .tolerance = 1e-9});
 }
 
 Error refusal(size_t components, const std::string& cause, std::string_view way_out) {
@@ -161,6 +162,7 @@ size_t clear_components(const MomentSums& sums, uint64_t seed) {
 }
 
 Mixture spectral_fit(const Panel& panel, size_t components, double prior, uint64_t seed) {
+  require_untied_leaders(panel);
   if (components == 1) return rank_thoroughly(pooled(panel), prior);
   Random random = random_stream(seed, 0);
   if (!rests_on_lone_rankings(panel)) return fit_rows(panel, components, prior, random);

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "support/scoped_host.h"
 #include "support/spectral_settings.h"
 
 namespace mmnl::test {
@@ -187,6 +188,45 @@ TEST(SpectralFit, OrdersChainsAndIslandsFinitely) {
       }
     }
   }
+}
+
+TEST(SpectralFit, MirrorsWhenEveryPairIsReversed) {
+  Panel chain;
+  chain.items = 15;
+  for (Item item = 0; item < 14; ++item) add_pair(chain, item, item + 1, 1);
+  const std::vector<double> links = spectral_fit(chain, 1, kPrior, 0).utilities;
+  for (Item item = 0; item < 15; ++item) EXPECT_NEAR(links[item] + links[14 - item], 2 * links[7], 1e-7);
+
+  Random random(9);
+  Panel panel = simulate_panel(random_mixture(10, 1, random), {20, 3, 2}, random);
+  Mixture mirrored = spectral_fit(panel, 1, kPrior, 0);
+  for (double& utility : mirrored.utilities) utility = -utility;
+  for (size_t row = 0; row < panel.words.size(); row += 3)
+    std::swap(panel.words[row + 1], panel.words[row + 2]);
+  EXPECT_LT(distance(spectral_fit(panel, 1, kPrior, 0), mirrored).utility_rmse, 1e-7);
+}
+
+TEST(SpectralFit, IsUnbiasedOrRefusesUnderTies) {
+  Random random(10);
+  const Mixture truth = random_mixture(8, 1, random);
+  const Panel rankings = simulate_panel(truth, {40'000, 1, 5}, random);
+  const auto coarsened = [&](Form form, const std::vector<Word>& tiers) {
+    Panel panel;
+    panel.items = truth.items();
+    for (const Row ranking : Rows(rankings.words)) {
+      std::vector<Word> row{Row::make_header(form, 5)};
+      row.insert(row.end(), ranking.items().begin(), ranking.items().end());
+      if (form == Form::best_worst) std::swap(row[2], row[5]);
+      if (form == Form::tiers) row.push_back(tiers.size());
+      row.insert(row.end(), tiers.begin(), tiers.end());
+      panel.add_person(row, 1);
+    }
+    return panel;
+  };
+  for (const Panel& panel : {coarsened(Form::best_worst, {}), coarsened(Form::tiers, {1, 2, 2})})
+    EXPECT_LT(distance(spectral_fit(panel, 1, kPrior, 0), truth).utility_rmse, 0.03);
+  for (const Panel& panel : {coarsened(Form::worst, {}), coarsened(Form::tiers, {2, 2, 1})})
+    EXPECT_EQ(fault_of([&] { spectral_fit(panel, 1, kPrior, 0); }), Fault::unanswerable);
 }
 
 TEST(SpectralFit, TakesLongRankingsAndLongHistories) {

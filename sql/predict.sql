@@ -25,6 +25,7 @@ CREATE TABLE scores AS
 SELECT who, membership, item, sum(weight * score) AS score FROM terms GROUP BY who, membership, item;
 
 SELECT count(*), max(abs(mmnl_score(model, item, membership) - score)) < 1e-14 AS agree FROM taste, scores;
+SET client_min_messages = warning;  -- which unknown item is named first depends on the plan
 
 SELECT count(*), max(abs(mmnl_probability(model, a, b, membership) - expected)) < 1e-14 AS agree
 FROM taste, (SELECT a.membership, a.item AS a, b.item AS b,
@@ -39,6 +40,7 @@ expected AS (SELECT who, shown, item, sum(p) AS p FROM within GROUP BY 1, 2, 3),
 actual AS (SELECT who, shown, item, probability FROM taste, askers, shelves, mmnl_predict(model, shown, membership))
 SELECT count(*), bool_and(coalesce(abs(p - probability) < 1e-14, false)) AS agree
 FROM expected FULL JOIN actual USING (who, shown, item);
+RESET client_min_messages;
 
 WITH requests AS (
   SELECT * FROM unnest(ARRAY[0, 1, 10, 39, 40, 1000]) n,

@@ -22,7 +22,7 @@ start_server main "shared_preload_libraries = 'pg_cron, auto_explain'" 'cron.use
 } >"$sandbox/setup" 2>&1 || { cat "$sandbox/setup" && exit 1; }
 sql --output /dev/null --command "SELECT cron.alter_job(jobid, schedule => '@reboot') FROM cron.job"
 
-# run_jobs STATUS: pg_cron's shortest period is a minute, but a restart runs the jobs at once.
+# run_jobs STATUS [COUNT]: pg_cron's shortest period is a minute, but a restart runs the jobs at once.
 run_jobs() {
   local deadline=$((SECONDS + patience))
   sql --command 'DELETE FROM cron.job_run_details'
@@ -34,7 +34,7 @@ run_jobs() {
     ((SECONDS < deadline)) || fail 'the jobs did not finish'
     sleep 0.2
   done
-  expect "jobs that $1: $(run_page docs/scheduling.md 5)" 3 \
+  expect "jobs that $1: $(run_page docs/scheduling.md 5)" "${2:-3}" \
     "$(value_of "SELECT count(*) FROM cron.job_run_details WHERE status = '$1'")"
 }
 
@@ -75,6 +75,14 @@ expect_parallel 'FILTER (WHERE hashint8'
 # shellcheck disable=SC2016 # a parameter of the query
 expect_parallel 'at >= $1'
 
+# A little more of the same is promoted, whichever way chance tips its gain.
+for first in $(seq 3000 20 4000); do
+  sql --command 'SET client_min_messages = error' --command "CALL add_customers($first, 20, 0.3, 2)" \
+    --command 'CALL refit_model()'
+  [[ $(value_of 'SELECT bool_or(held_out_gain < 0) FROM model_history') == f ]] || break
+done
+expect 'small changes' 't|t' "$(value_of 'SELECT bool_and(promoted), bool_or(held_out_gain < 0) FROM model_history')"
+
 good=$(fingerprint)
 sql --command 'CREATE TABLE kept AS TABLE impressions' --command 'DELETE FROM daily_choices'
 sql --command 'UPDATE impressions SET bought = -1 WHERE customer_id = 7'
@@ -86,10 +94,10 @@ run_jobs failed
 expect 'errors for no rows' 3 "$(value_of "SELECT count(*) FROM cron.job_run_details WHERE return_message ~ 'NULL summary'")"
 expect 'after no rows' "$good" "$(fingerprint)"
 
-# Spoilt training rows give a model that is recorded, and not promoted.
+# Spoilt training rows give a model that is not promoted, and a failed job.
 incumbent=$(value_of 'TABLE current_model')
 sql --command 'INSERT INTO impressions
                SELECT at, customer_id, CASE hashint8(customer_id) % 10 WHEN 0 THEN bought ELSE shown[3] END, shown FROM kept'
-run_jobs succeeded
-expect 'the worse model' 'f|t' "$(value_of 'SELECT promoted, held_out_gain < 0 FROM model_history ORDER BY id DESC LIMIT 1')"
+run_jobs failed 1
+expect 'the worse model' 1 "$(value_of "SELECT count(*) FROM cron.job_run_details WHERE return_message ~ 'clearly worse'")"
 expect 'the model in service' "$incumbent" "$(value_of 'TABLE current_model')"

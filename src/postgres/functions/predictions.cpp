@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "postgres/functions/model_cache.h"
 #include "postgres/functions/types.h"
+#include "postgres/functions/unknown_items.h"
 #include "postgres/glue/ids.h"
 #include "postgres/glue/results.h"
 #include "predict/recommend.h"
@@ -103,6 +104,8 @@ MMNL_FUNCTION(mmnl_probability) {
   const auto [a, b] = asker.find(reader, PG_GETARG_DATUM(1), PG_GETARG_DATUM(2));
   if (is_missing(a, reader, PG_GETARG_DATUM(1)) || is_missing(b, reader, PG_GETARG_DATUM(2)))
     PG_RETURN_NULL();
+  if ((a == kUnseenItem || b == kUnseenItem) && unknown_item_is_news())
+    name_unknown_item(reader.text(PG_GETARG_DATUM(a == kUnseenItem ? 1 : 2)));
   return Float8GetDatum(asker.predictor().beats(a, b, asker.membership()));
 }
 
@@ -123,6 +126,7 @@ MMNL_FUNCTION(mmnl_predict) {
     const std::string text = reader.text(id);
     const Item item = asker.predictor().index().find(text);
     if (is_missing(item, reader, id) || distinct.intern(text) < ids.size()) return;
+    if (item == kUnseenItem && unknown_item_is_news()) name_unknown_item(text);
     ids.push_back(id);
     shown.push_back(item);
   });

@@ -28,7 +28,8 @@ DATA_built = $(CREATE_SCRIPT) $(UPGRADE_SCRIPTS)
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=mmnl --encoding=UTF8 --no-locale
 COUNTED_ALLOCATORS := $(shell sed -n 's/^MMNL_WRAP.\([^,]*\),.*/-Wl,--wrap=\1/p' src/postgres/glue/heap.cpp)
-SHLIB_LINK = -pthread -Wl,-Bsymbolic $(COUNTED_ALLOCATORS)
+EXPORT_MAP = src/postgres/glue/exports.map
+SHLIB_LINK = -pthread -Wl,--version-script=$(EXPORT_MAP) $(COUNTED_ALLOCATORS)
 EXTRA_CLEAN = $(BUILD)
 override with_llvm = no
 
@@ -67,7 +68,7 @@ $(PG_BUILD)/%.unit.o: %/.
 	$(call compile,$(call as_one_unit,$*))
 
 # There is one library for all servers and builds, so link it again whenever the last link was for another.
-$(shlib): build/last-link
+$(shlib): build/last-link $(EXPORT_MAP)
 build/last-link: FORCE
 	@mkdir -p $(@D)
 	@echo '$(pkglibdir) $(OBJS)' | cmp -s - $@ || echo '$(pkglibdir) $(OBJS)' > $@

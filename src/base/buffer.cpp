@@ -1,8 +1,8 @@
 #include "base/buffer.h"
 
-#include <sys/mman.h>
-
 #include <new>
+
+#include "base/host.h"
 
 namespace mmnl {
 namespace {
@@ -13,14 +13,10 @@ size_t bulk_alignment(size_t bytes, size_t alignment) {
 
 }  // namespace
 
-void prefer_huge_pages(void* block, size_t bytes) {
-  if (std::align(kHugePage, kHugePage, block, bytes) == nullptr) return;
-  madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-}
-
 void* allocate_bulk(size_t bytes, size_t alignment) {
   alignment = bulk_alignment(bytes, alignment);
   bytes = (bytes + alignment - 1) / alignment * alignment;
+  if (bytes >= kHugePage) require_memory(static_cast<double>(bytes), "the next step");
   void* block = ::operator new (bytes, std::align_val_t{alignment});
   prefer_huge_pages(block, bytes);
   return block;

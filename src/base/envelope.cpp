@@ -5,6 +5,8 @@
 
 #include "base/limits.h"
 
+static_assert(XXH_VERSION_NUMBER >= 800, "stored digests need xxHash 0.8, where XXH3 became final");
+
 namespace mmnl {
 namespace {
 

@@ -7,11 +7,11 @@
 #include <condition_variable>
 #include <csignal>
 #include <exception>
+#include <list>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "base/host.h"
 
@@ -37,6 +37,32 @@ class SignalsBlocked {
 
  private:
   sigset_t previous_{};
+};
+
+// A thread with a stack of a known size, which std::jthread cannot ask for. The default may be as small as
+// musl's 128 kB, and Eigen alone puts more than that on it.
+class Worker {
+ public:
+  explicit Worker(std::function<void()> body) : body_(std::move(body)) {
+    constexpr size_t kStackBytes = size_t{8} << 20;
+    const auto run = [](void* self) noexcept -> void* {
+      static_cast<Worker*>(self)->body_();
+      return nullptr;
+    };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, kStackBytes);
+    const int failure = pthread_create(&thread_, &attributes, run, this);
+    pthread_attr_destroy(&attributes);
+    if (failure != 0) throw std::system_error(failure, std::generic_category());
+  }
+  ~Worker() { pthread_join(thread_, nullptr); }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+ private:
+  std::function<void()> body_;
+  pthread_t thread_{};
 };
 
 // Passes follow each other within microseconds, sooner than a sleeping thread wakes.
@@ -164,7 +190,7 @@ class Pool {
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> stopping_ = false;
   std::exception_ptr failure_;
-  std::vector<std::jthread> workers_;
+  std::list<Worker> workers_;
 };
 
 Pool pool;

@@ -47,3 +47,10 @@ old_version=$(sql -At --command 'SHOW server_version_num')
   arrives 'text COPY' sql --command 'TRUNCATE kept' --command "\\copy kept FROM '$files/text'"
   arrives 'binary COPY' sql --command 'TRUNCATE kept' --command "\\copy kept FROM '$files/binary' BINARY"
 )
+
+# This model is far under the limit on stored values, but a dump would write each backslash four times.
+if refusal=$(sql --command "SELECT mmnl_fit(mmnl_pairs(NULL, repeat('\\', 1000000) || n, 'a'), 1) IS NULL
+                            FROM generate_series(1, 265) n" 2>&1) || [[ $refusal != *'MB in a dump'* ]]; then
+  echo "a model that cannot be dumped was not refused: ${refusal:0:300}" >&2
+  exit 1
+fi

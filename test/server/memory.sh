@@ -55,6 +55,20 @@ for plan in hashagg sort; do
   expect "groups that are right without $plan" 1000000 "$outcome"
 done
 
+# Large blocks of many sizes, freed on two threads, stay out of the peak. Neither they nor huge pages outlast a call.
+sql --command 'CREATE TABLE sparse AS SELECT mmnl_pairs(n / 15, hashint4(n) & 131071, n % 50 - 50) AS summary
+               FROM generate_series(1, 300000) n'
+expect_peak 'fits of growing size' 200 "SET mmnl.max_memory = '200MB' \; SET LOCAL statement_timeout = '3s' \;
+  SELECT count(mmnl_fit(summary, k)) FROM sparse, generate_series(2, 6) k"
+IFS='|' read -r kept huge < <(sql --set ON_ERROR_STOP=0 --tuples-only --no-align 2>/dev/null <<'SQL' | tail --lines 1
+SELECT mmnl_pairs(n, n % 50, 50) IS NULL FROM (SELECT generate_series(1, 500000) n) many;
+SET LOCAL statement_timeout = '1s' \; SELECT mmnl_fit(summary, 4) IS NULL FROM sparse;
+SELECT kilobytes('RssAnon') / 1024, regexp_count(pg_read_file('/proc/self/smaps'), 'VmFlags:[^\n]* hg');
+SQL
+)
+((kept < 40)) || fail "the backend kept $kept MB"
+expect 'ranges that still ask for huge pages' 0 "$huge"
+
 expect "work that took too much" "" "${too_large[*]}"
 
 # rounds N: fits, errors of each origin, and cancels that land all over a fit with threads.

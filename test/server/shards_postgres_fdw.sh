@@ -45,3 +45,7 @@ remote_model=$(value_of_block 7)
 sql --command 'ALTER SERVER shard1 OPTIONS (DROP extensions)'
 expect 'the model from fetched chunks' "$remote_model" "$(value_of_block 7 2>"$sandbox/warnings")"
 expect 'warnings of fetched chunks' 1 "$(grep --count 'WARNING:  every pass fetches' "$sandbox/warnings")"
+
+sql --command "ALTER SERVER shard2 OPTIONS (SET host '$sandbox/sharp2')"
+[[ $(value_of_block 7 2>&1) == *"could not read a shard"*"Check the shard's host"* ]] ||
+  fail 'a mistyped shard passed for an outage'

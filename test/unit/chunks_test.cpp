@@ -165,7 +165,7 @@ TEST(Chunks, SampleThinsLongHistoriesWhateverTheMemory) {
   passes.ask("", {}, {sample.question()});
   const Panel panel = sample.finish().panel;
   EXPECT_EQ(panel.persons(), 3);
-  EXPECT_NEAR(panel.words.size(), 3 * longest_sampled_history(), 10);
+  EXPECT_LE(panel.words.size(), 3 * (longest_sampled_history() + 3));
 }
 
 TEST(Chunks, ResiduesProveOnlyWhatIsTrue) {

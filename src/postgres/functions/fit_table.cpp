@@ -71,7 +71,7 @@ MMNL_FUNCTION(mmnl_fit_table) {
   const FitOptions options = fit_options(fcinfo);
   SqlChunkTable table(DatumGetObjectId(required_argument(fcinfo, 0, "chunks")), fcinfo->flinfo->fn_oid);
   const Fit fit = fit_table(table, options);
-  table.close_file();
+  table.close();
   // The ids may have come from another server.
   verify_encoding(fit.model.items);
   return fit_result(fit);

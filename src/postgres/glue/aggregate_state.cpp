@@ -1,6 +1,7 @@
 #include "postgres/glue/aggregate_state.h"
 
 #include "base/buffer.h"
+#include "base/pages.h"
 
 extern "C" {
 #include <executor/nodeHash.h>
@@ -22,11 +23,31 @@ void require_room_for_groups(MemoryContext context, size_t own, size_t bytes) {
               "mmnl.max_memory.");
 }
 
-// Moves a block that has a huge page to spare up to the next boundary, and notes where it began just before
-// that.
-void* start_on_huge_page(void* block, size_t bytes) {
-  void* start = static_cast<char*>(block) + kHugePage - reinterpret_cast<uintptr_t>(block) % kHugePage;
-  static_cast<void**>(start)[-1] = block;
+// A block of huge pages. Its pages go back to the kernel when it is freed, or else with its context.
+struct HugeBlock {
+  MemoryContextCallback on_reset;
+  void* chunk;  // from the context, with a huge page to spare
+  size_t bytes;
+
+  static HugeBlock*& before(void* start) { return static_cast<HugeBlock**>(start)[-1]; }
+  void release() { release_pages(chunk, std::exchange(bytes, 0)); }
+};
+
+void* allocate_in_context(MemoryContext context, size_t bytes) {
+  void* chunk = MemoryContextAllocExtended(context, bytes, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+  if (chunk == nullptr) throw std::bad_alloc();
+  return chunk;
+}
+
+void* allocate_huge(MemoryContext context, size_t bytes) {
+  auto* block = static_cast<HugeBlock*>(allocate_in_context(context, sizeof(HugeBlock)));
+  *block = {{[](void* self) { static_cast<HugeBlock*>(self)->release(); }, block, nullptr},
+            allocate_in_context(context, bytes + kHugePage),
+            bytes + kHugePage};
+  MemoryContextRegisterResetCallback(context, &block->on_reset);
+  void* start =
+      static_cast<char*>(block->chunk) + kHugePage - reinterpret_cast<uintptr_t>(block->chunk) % kHugePage;
+  HugeBlock::before(start) = block;
   prefer_huge_pages(start, bytes);
   return start;
 }
@@ -36,17 +57,19 @@ void* start_on_huge_page(void* block, size_t bytes) {
 void* AggregateMemory::do_allocate(size_t bytes, size_t /*alignment*/) {
   require_memory(static_cast<double>(bytes), "collecting the rows");
   require_room_for_groups(context_, held_, bytes);
-  const size_t slack = bytes >= kHugePage ? kHugePage : 0;
-  void* block = MemoryContextAllocExtended(context_, bytes + slack, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
-  if (block == nullptr) throw std::bad_alloc();
-  if (slack > 0) block = start_on_huge_page(block, bytes);
+  void* block = bytes >= kHugePage ? allocate_huge(context_, bytes) : allocate_in_context(context_, bytes);
   held_ += static_cast<ptrdiff_t>(bytes);
   count_memory(static_cast<ptrdiff_t>(bytes));
   return block;
 }
 
 void AggregateMemory::do_deallocate(void* block, size_t bytes, size_t /*alignment*/) {
-  pfree(bytes >= kHugePage ? static_cast<void**>(block)[-1] : block);
+  if (bytes >= kHugePage) {
+    HugeBlock* huge = HugeBlock::before(block);
+    huge->release();
+    block = huge->chunk;
+  }
+  pfree(block);
   held_ -= static_cast<ptrdiff_t>(bytes);
   count_memory(-static_cast<ptrdiff_t>(bytes));
 }

@@ -7,14 +7,22 @@
 
 #include "base/buffer.h"
 #include "base/host.h"
+#include "base/pages.h"
 
 namespace {
 
-void* count_block(void* block, ptrdiff_t sign) {
+void* taken(void* block) {
   const size_t bytes = malloc_usable_size(block);
-  mmnl::count_memory(sign * static_cast<ptrdiff_t>(bytes));
+  mmnl::count_memory(static_cast<ptrdiff_t>(bytes));
   // Nothing polls while a container fills, copies or frees a large block, so make that quick.
-  if (sign > 0) mmnl::prefer_huge_pages(block, bytes);
+  mmnl::prefer_huge_pages(block, bytes);
+  return block;
+}
+
+void* given_up(void* block, void (*treat_pages)(void*, size_t) = mmnl::release_pages) {
+  const size_t bytes = malloc_usable_size(block);
+  mmnl::count_memory(-static_cast<ptrdiff_t>(bytes));
+  treat_pages(block, bytes);
   return block;
 }
 
@@ -27,27 +35,27 @@ void* count_block(void* block, ptrdiff_t sign) {
 
 // NOLINTBEGIN(*-reserved-identifier,readability-identifier-naming)
 // clang-format off
-MMNL_WRAP(malloc, void*, (size_t bytes), count_block(__real_malloc(bytes), 1))
-MMNL_WRAP(calloc, void*, (size_t count, size_t each), count_block(__real_calloc(count, each), 1))
-MMNL_WRAP(realloc, void*, (void* old, size_t bytes), count_block(__real_realloc(count_block(old, -1), bytes), 1))
-MMNL_WRAP(free, void, (void* block), __real_free(count_block(block, -1)))
+MMNL_WRAP(malloc, void*, (size_t bytes), taken(__real_malloc(bytes)))
+MMNL_WRAP(calloc, void*, (size_t count, size_t each), taken(__real_calloc(count, each)))
+MMNL_WRAP(realloc, void*, (void* old, size_t bytes), taken(__real_realloc(given_up(old, mmnl::forget_huge_pages), bytes)))
+MMNL_WRAP(free, void, (void* block), __real_free(given_up(block)))
 
 // operator new: plain, for an array, nothrow and aligned.
-MMNL_WRAP(_Znwm, void*, (size_t bytes), count_block(__real__Znwm(bytes), 1))
-MMNL_WRAP(_Znam, void*, (size_t bytes), count_block(__real__Znam(bytes), 1))
+MMNL_WRAP(_Znwm, void*, (size_t bytes), taken(__real__Znwm(bytes)))
+MMNL_WRAP(_Znam, void*, (size_t bytes), taken(__real__Znam(bytes)))
 MMNL_WRAP(_ZnwmRKSt9nothrow_t, void*, (size_t bytes, const void* tag),
-          count_block(__real__ZnwmRKSt9nothrow_t(bytes, tag), 1))
+          taken(__real__ZnwmRKSt9nothrow_t(bytes, tag)))
 MMNL_WRAP(_ZnwmSt11align_val_t, void*, (size_t bytes, size_t alignment),
-          count_block(__real__ZnwmSt11align_val_t(bytes, alignment), 1))
+          taken(__real__ZnwmSt11align_val_t(bytes, alignment)))
 
 // operator delete: plain, for an array and aligned, each without and with the size.
-MMNL_WRAP(_ZdlPv, void, (void* block), __real__ZdlPv(count_block(block, -1)))
-MMNL_WRAP(_ZdlPvm, void, (void* block, size_t bytes), __real__ZdlPvm(count_block(block, -1), bytes))
-MMNL_WRAP(_ZdaPv, void, (void* block), __real__ZdaPv(count_block(block, -1)))
-MMNL_WRAP(_ZdaPvm, void, (void* block, size_t bytes), __real__ZdaPvm(count_block(block, -1), bytes))
+MMNL_WRAP(_ZdlPv, void, (void* block), __real__ZdlPv(given_up(block)))
+MMNL_WRAP(_ZdlPvm, void, (void* block, size_t bytes), __real__ZdlPvm(given_up(block), bytes))
+MMNL_WRAP(_ZdaPv, void, (void* block), __real__ZdaPv(given_up(block)))
+MMNL_WRAP(_ZdaPvm, void, (void* block, size_t bytes), __real__ZdaPvm(given_up(block), bytes))
 MMNL_WRAP(_ZdlPvSt11align_val_t, void, (void* block, size_t alignment),
-          __real__ZdlPvSt11align_val_t(count_block(block, -1), alignment))
+          __real__ZdlPvSt11align_val_t(given_up(block), alignment))
 MMNL_WRAP(_ZdlPvmSt11align_val_t, void, (void* block, size_t bytes, size_t alignment),
-          __real__ZdlPvmSt11align_val_t(count_block(block, -1), bytes, alignment))
+          __real__ZdlPvmSt11align_val_t(given_up(block), bytes, alignment))
 // clang-format on
 // NOLINTEND(*-reserved-identifier,readability-identifier-naming)

@@ -1,9 +1,8 @@
 // Loads the extension: its settings, and what the numeric code needs from the server.
 
-#include <sched.h>
-
 #include <algorithm>
 
+#include "base/cores.h"
 #include "base/host.h"
 #include "postgres/glue/guard.h"
 #include "postgres/glue/progress.h"
@@ -17,6 +16,8 @@ extern "C" {
 PG_MODULE_MAGIC;
 PGDLLEXPORT void _PG_init();  // NOLINT(*-reserved-identifier,readability-identifier-naming)
 }
+
+static_assert(PG_VERSION_NUM >= 150001, "mmnl needs PostgreSQL 15.1 or later");
 
 namespace mmnl::pg {
 namespace {
@@ -32,11 +33,6 @@ constexpr int kSettingFlags = 0;
 constexpr int kDefaultMemoryKb = 2 << 20;
 int max_threads_setting = 0;
 int max_memory_kb = kDefaultMemoryKb;
-
-size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 size_t max_threads() {
   if (IsParallelWorker()) return 1;

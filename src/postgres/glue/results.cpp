@@ -1,6 +1,7 @@
 #include "postgres/glue/results.h"
 
 #include "base/buffer.h"
+#include "base/pages.h"
 #include "postgres/glue/arguments.h"
 
 extern "C" {
@@ -58,6 +59,7 @@ Datum make_varlena(const std::function<void(const Allocate&)>& write) {
     SET_VARSIZE(value, VARHDRSZ + bytes);
     return VARDATA(value);
   });
+  forget_huge_pages(value, VARSIZE(value) - VARHDRSZ);
   return PointerGetDatum(value);
 }
 

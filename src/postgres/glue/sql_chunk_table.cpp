@@ -8,6 +8,7 @@ extern "C" {
 #include <executor/spi.h>
 #include <storage/buffile.h>
 #include <storage/lmgr.h>
+#include <utils/snapmgr.h>
 #include <utils/syscache.h>
 }
 
@@ -56,16 +57,32 @@ void run_pass_query(const char* query, Bytes request, DestReceiver* receiver) {
   SPI_finish();
 }
 
+// TRUNCATE and rewrites leave no rows for an older snapshot to see. So, as for any query, the locks come
+// first and then the snapshot. Planning locks every partition and every table under a view. Call it inside
+// call_server.
+void lock_and_push_snapshot(const char* query) {
+  SPI_connect();
+  Oid request_type = BYTEAOID;
+  ReleaseCachedPlan(SPI_plan_get_cached_plan(SPI_prepare(query, 1, &request_type)), nullptr);
+  SPI_finish();
+  PushActiveSnapshot(GetTransactionSnapshot());
+}
+
 // A shard's own words, such as "terminating connection", would seem to be about the caller's session.
-void explain_lost_shard(ErrorData* error, const char* table) {
+void explain_lost_shard(ErrorData* error, const char* table, bool has_answered) {
   const int state = error->sqlerrcode;
   if (ERRCODE_TO_CATEGORY(state) != ERRCODE_CONNECTION_EXCEPTION && state != ERRCODE_ADMIN_SHUTDOWN &&
       state != ERRCODE_CRASH_SHUTDOWN) {
     return;
   }
+  // One that never answered may as well be misnamed as down.
+  const bool was_up = has_answered || ERRCODE_TO_CATEGORY(state) != ERRCODE_CONNECTION_EXCEPTION;
   call_server([&] {
-    error->message = psprintf("a shard of %s stopped answering: %s", table, error->message);
-    error->hint = pstrdup("The fit has changed nothing. Run it again when the shard is back.");
+    error->message = was_up ? psprintf("a shard of %s stopped answering: %s", table, error->message)
+                            : psprintf("could not read a shard of %s: %s", table, error->message);
+    error->hint =
+        pstrdup(was_up ? "The fit has changed nothing. Run it again when the shard is back."
+                       : "Check the shard's host, port, database and user, and that it is running.");
     error->context = nullptr;  // it quotes the whole request
   });
 }
@@ -111,6 +128,7 @@ SqlChunkTable::SqlChunkTable(Oid relation, Oid sibling) {
   const char* prefix = call_server([&] { return quote_identifier(get_namespace_name(schema)); });
   query_ = concat("SELECT ", prefix, ".mmnl_pass(", prefix, ".mmnl_chunk(summary::", prefix,
                   ".mmnl_summary), $1), bucket::pg_catalog.text AS label FROM ", name_, " GROUP BY bucket");
+  call_server([&] { lock_and_push_snapshot(query_.c_str()); });
 }
 
 void SqlChunkTable::pass(Bytes request, const Visit& visit) {
@@ -119,9 +137,10 @@ void SqlChunkTable::pass(Bytes request, const Visit& visit) {
   try {
     call_server([&] { run_pass_query(query_.c_str(), request, &receiver); });
   } catch (const ServerError& error) {
-    explain_lost_shard(error.data, name_.c_str());
+    explain_lost_shard(error.data, name_.c_str(), has_answered_);
     throw;
   }
+  has_answered_ = true;
   if (!plans.fetches_rows() || std::exchange(has_warned_, true)) return;
   emit({Remark::Level::warning,
         concat("every pass fetches chunks of ", to_utf8(name_), " from another server"),
@@ -152,8 +171,11 @@ void SqlChunkTable::read_from_file(size_t offset, std::span<char> bytes) {
   });
 }
 
-void SqlChunkTable::close_file() {
-  if (file_ != nullptr) call_server([&] { BufFileClose(std::exchange(file_, nullptr)); });
+void SqlChunkTable::close() {
+  call_server([&] {
+    PopActiveSnapshot();
+    if (file_ != nullptr) BufFileClose(std::exchange(file_, nullptr));
+  });
 }
 
 }  // namespace mmnl::pg

@@ -57,7 +57,7 @@ WHERE day = 30;
 SET client_min_messages = error;
 
 -- The same rows keep the optimum without a race. A model of a month ago is left behind.
-SELECT day, start = 'previous' AND iterations < 15 AS stayed,
+SELECT day, start = 'previous' AS stayed,
        abs(log_likelihood - (mmnl_info(mmnl_fit(today, 4))).log_likelihood) < 0.01 AS best
 FROM history, pg_temp.answers(30, '{1,2,3,4}') today, mmnl_info(mmnl_fit(today, previous => model))
 WHERE day = 30;

@@ -20,17 +20,17 @@ struct Chunk {
   Summary summary;
   std::vector<Item> numbers;  // in the table, of each of the panel's items
 
-  // Turns values for each item from the table's order into the panel's, and back.
+  // Turns values for each item from the table's order into the panel's, and back. Any that follow stay.
   template <class Values>
   [[nodiscard]] Values to_panel_order(const Values& values, size_t each = 1) const {
-    Values result(values.size());
+    Values result = values;
     for (size_t item = 0; item < numbers.size(); ++item)
       std::copy_n(&values[numbers[item] * each], each, &result[item * each]);
     return result;
   }
   template <class Values>
   [[nodiscard]] Values to_table_order(const Values& values, size_t each = 1) const {
-    Values result(values.size());
+    Values result = values;
     for (size_t item = 0; item < numbers.size(); ++item)
       std::copy_n(&values[item * each], each, &result[numbers[item] * each]);
     return result;

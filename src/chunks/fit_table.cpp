@@ -6,7 +6,6 @@
 #include "chunks/table_sample.h"
 #include "fit/diagnostics.h"
 #include "fit/refusals.h"
-#include "kernel/panel_likelihood.h"
 #include "summary/lookalikes.h"
 
 namespace mmnl {
@@ -22,49 +21,29 @@ SamplePlan plan_first_sample(const Inventory& inventory, const FitOptions& optio
                                  : plan_sample(inventory, options.components, 1, options.seed);
 }
 
-// Finds starts on the first sample, or on a larger one if the search asks for it.
-class SampleSearch {
+// The first sample, or a larger one if the search asks for it.
+class GrowingSample {
  public:
-  SampleSearch(Passes& passes, const Inventory& inventory, const SamplePlan& plan, const Evidence& sample)
-      : passes_(passes), inventory_(inventory), first_plan_(plan), first_sample_(sample) {}
+  GrowingSample(Passes& passes, const Inventory& inventory, const SamplePlan& plan, const Evidence& first)
+      : passes_(passes), inventory_(inventory), plan_(plan), first_(first) {}
 
-  SampledStart operator()(const SearchOptions& options, double scale) const {
-    // With one component, no sample can better an earlier estimate of the one optimum.
-    if (first_plan_.is_whole() || (options.components == 1 && options.warm)) {
-      return start_finder(first_sample_)(options, scale);
+  const Evidence& operator()(size_t components, double scale) {
+    const SamplePlan plan = plan_sample(inventory_, components, scale, plan_.seed);
+    if (plan.fraction > plan_.fraction || (plan.is_whole() && !plan_.is_whole())) {
+      TableSample larger(inventory_.items, plan_ = plan);
+      passes_.ask("drawing a larger sample", {}, {larger.question()});
+      larger_.emplace(panel_ = larger.finish().panel);
     }
-    const SamplePlan plan = plan_sample(inventory_, options.components, scale, options.seed);
-    const bool can_grow = plan != plan_sample(inventory_, options.components, 2 * scale, options.seed);
-    if (plan.fraction <= first_plan_.fraction && !plan.is_whole())
-      return search_sample(first_sample_, options, scale, can_grow);
-    TableSample larger(inventory_.items, plan);
-    passes_.ask("drawing a larger sample", {}, {larger.question()});
-    return search_sample(Evidence(larger.finish().panel), options, scale, can_grow);
+    return larger_ ? *larger_ : first_;
   }
 
  private:
-  static SampledStart search_sample(const Evidence& sample, const SearchOptions& options, double scale,
-                                    bool can_grow) {
-    SampledStart found = start_finder(sample)(options, scale);
-    if (options.components == 1) {
-      // There was no race. Each step that the sample takes instead saves a pass over the table.
-      PanelLikelihood data(sample.panel);
-      found.start.mixture = refine(data, {options.prior, sample.islands, sample.counts.rows},
-                                   sample.counts.cost, found.start, Effort::quick)
-                                .mixture;
-      return found;
-    }
-    const std::vector<double>& appearances = sample.counts.appearances;
-    const double fewest = *std::min_element(appearances.begin(), appearances.end());
-    found.has_rare_items |= fewest < static_cast<double>(options.components);
-    found.can_grow |= can_grow;
-    return found;
-  }
-
   Passes& passes_;
   const Inventory& inventory_;
-  SamplePlan first_plan_;
-  const Evidence& first_sample_;
+  SamplePlan plan_;
+  const Evidence& first_;
+  Panel panel_;
+  std::optional<Evidence> larger_;
 };
 
 Summary survey_chunks(Passes& passes, const Inventory& inventory, const SamplePlan& plan,
@@ -97,13 +76,12 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
   const Evidence of_sample(sample.panel);
   const Evidence of_table(sample.panel, counts.counts(), counts.islands());
   TableLikelihood likelihood(passes, inventory.items);
+  GrowingSample at_hand(passes, inventory, plan, of_sample);
   Fit fit = fit_rows({.at_hand = sample,
                       .evidence_at_hand = of_sample,
-                      .evidence = of_table,
                       .people = counts.people(),
                       .one_sided = counts.one_sided_items(),
-                      .likelihood = likelihood,
-                      .find_start = SampleSearch(passes, inventory, plan, of_sample)},
+                      .all = {likelihood, of_table, std::ref(at_hand)}},
                      options);
   if (!plan.is_whole() && (options.method == Method::spectral || options.components == 0)) {
     const bool is_spectral = options.method == Method::spectral;

@@ -39,34 +39,31 @@ class ArraySum {
   std::vector<OrderlessSum> sums_;
 };
 
-Mixture read_requested_mixture(ByteReader& terms, size_t items) {
-  Mixture mixture;
-  terms.get_array(mixture.shares);
-  terms.require(mixture.components() >= 1 && mixture.components() <= kMaxComponents,
-                "it has too few or too many components");
-  for (const double share : mixture.shares)
-    terms.require(share >= 0 && share <= 1, "a share is out of range");
-  terms.require(*std::max_element(mixture.shares.begin(), mixture.shares.end()) >= 0.5 / kMaxComponents,
-                "its shares are too small");
-  terms.require(items > 0, "it has no item");
-  mixture.utilities = get_sized<std::vector<double>>(terms, items * mixture.components());
-  for (const double utility : mixture.utilities)
-    terms.require(std::abs(utility) <= kMaxUtility, "a utility is out of range");
-  return mixture;
+Parameters read_requested_parameters(ByteReader& terms, const Panel& panel) {
+  Parameters parameters;
+  const size_t components = terms.get<uint8_t>();
+  terms.require(components >= 1 && components <= kMaxComponents, "it has too few or too many components");
+  terms.require(panel.items > 0, "it has no item");
+  parameters.layout = {panel.items, panel.features, panel.traits, components};
+  parameters.values = get_sized<Buffer<double>>(terms, parameters.layout.size());
+  for (const double value : parameters.values)
+    terms.require(std::abs(value) <= kMaxUtility, "a parameter is out of range");
+  return parameters;
 }
 
 }  // namespace
 
-void TableLikelihood::evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) {
+void TableLikelihood::evaluate(const Parameters& parameters, Order order, Precision precision,
+                               Statistics& result) {
   OrderlessSum log_likelihood;
-  ArraySum members(mixture.components());
-  ArraySum gradient(order >= Order::gradient ? mixture.utilities.size() : 0);
-  ArraySum curvature(order >= Order::curvature ? mixture.utilities.size() : 0);
+  ArraySum members(parameters.components());
+  ArraySum gradient(order >= Order::gradient ? parameters.values.size() : 0);
+  ArraySum diagonal(order >= Order::diagonal ? parameters.values.size() : 0);
   const auto write = [&](ByteWriter& out) {
     out.put(static_cast<uint8_t>(order));
     out.put<uint8_t>(precision == Precision::full ? 1 : 0);
-    out.put_array(mixture.shares);
-    out.put_array(mixture.utilities);
+    out.put(static_cast<uint8_t>(parameters.components()));
+    out.put_array(parameters.values);
   };
   const auto read = [&](ByteReader& in, std::string_view /*bucket*/) {
     const auto own = in.get<double>();
@@ -74,33 +71,33 @@ void TableLikelihood::evaluate(const Mixture& mixture, Order order, Precision pr
     log_likelihood.add(own);
     members.add(in);
     gradient.add(in);
-    curvature.add(in);
+    diagonal.add(in);
   };
   passes_.ask(order == Order::value ? "scoring" : "refining", items_, {{Topic::statistics, write, read}});
   result.log_likelihood = log_likelihood.value();
   members.store(result.members);
   if (order >= Order::gradient) gradient.store(result.gradient);
-  if (order >= Order::curvature) curvature.store(result.curvature);
+  if (order >= Order::diagonal) diagonal.store(result.diagonal);
 }
 
 Reply reply_with_statistics(const Chunk& chunk, ByteReader& terms) {
   const auto order = static_cast<Order>(terms.get<uint8_t>());
-  terms.require(order <= Order::curvature, "it asks for an unknown derivative");
+  terms.require(order <= Order::diagonal, "it asks for an unknown derivative");
   const Precision precision = terms.get<uint8_t>() != 0 ? Precision::full : Precision::single;
   const Panel& panel = chunk.summary.panel;
-  Mixture mixture = read_requested_mixture(terms, panel.items);
-  const size_t components = mixture.components();
-  mixture.utilities = chunk.to_panel_order(mixture.utilities, components);
+  Parameters parameters = read_requested_parameters(terms, panel);
+  const size_t components = parameters.components();
+  parameters.values = chunk.to_panel_order(parameters.values, components);
 
   Statistics sums;
-  PanelLikelihood(panel).evaluate(mixture, order, precision, sums);
+  PanelLikelihood(panel).evaluate(parameters, order, precision, sums);
   if (order >= Order::gradient) sums.gradient = chunk.to_table_order(sums.gradient, components);
-  if (order >= Order::curvature) sums.curvature = chunk.to_table_order(sums.curvature, components);
+  if (order >= Order::diagonal) sums.diagonal = chunk.to_table_order(sums.diagonal, components);
   return [sums = std::move(sums)](ByteWriter& out) {
     out.put(sums.log_likelihood);
     out.put_array(sums.members);
     out.put_array(sums.gradient);
-    out.put_array(sums.curvature);
+    out.put_array(sums.diagonal);
   };
 }
 

@@ -12,7 +12,7 @@ class TableLikelihood final : public Likelihood {
  public:
   TableLikelihood(Passes& passes, const Names& items) : passes_(passes), items_(items) {}
 
-  void evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) override;
+  void evaluate(const Parameters& parameters, Order order, Precision precision, Statistics& result) override;
 
  private:
   Passes& passes_;

@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/random.h"
 #include "summary/row_order.h"
+#include "summary/sampling.h"
 #include "summary/summary_format.h"
 
 namespace mmnl {
@@ -52,26 +53,12 @@ class Excerpt {
   Accumulator rows_;
 };
 
-// Half of a person's chance follows their weight, and half is the same for all, so that a few heavy patterns
-// cannot crowd out the others. As in Sample, a weight is scaled to claim no more than the sample knows.
 Summary draw_from_chunk(const Chunk& chunk, const SamplePlan& plan) {
-  const Buffer<double>& weights = chunk.summary.panel.weights;
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  const auto persons = static_cast<double>(weights.size() - std::count(weights.begin(), weights.end(), 0));
   Random random = random_stream(plan.seed, chunk.digest[0]);
+  const std::vector<double> weights = draw_sample(chunk.summary.panel.weights, plan.fraction, random);
   Excerpt excerpt(chunk.summary);
-  double due = draw_uniform(random);
   for (size_t person = 0; person < weights.size(); ++person) {
-    poll_at(person);
-    const double weight = weights[person];
-    if (weight == 0) continue;
-    const double chance =
-        plan.fraction == 1 ? 1 : std::min(1.0, plan.fraction * (1 + weight / total * persons) / 2);
-    if ((due -= chance) >= 0) continue;
-    due += 1;
-    const double scaled = plan.fraction / chance * weight;
-    excerpt.add_person(person, std::clamp(scaled, std::numeric_limits<double>::min(), kMaxTimes),
-                       plan.longest);
+    if (weights[person] > 0) excerpt.add_person(person, std::min(weights[person], kMaxTimes), plan.longest);
   }
   return excerpt.finish();
 }

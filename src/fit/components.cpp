@@ -34,7 +34,7 @@ FoldFitter likelihood_fitter(const FitOptions& options) {
   return [&options](const Evidence& training, size_t components,
                     const Mixture* neighbour) -> std::optional<Mixture> {
     if (components > most_components(training)) return std::nullopt;
-    return estimate_beside(training, components, neighbour, options, Effort::quick).mixture;
+    return estimate_beside(training, components, neighbour, options, kQuickEffort).mixture;
   };
 }
 
@@ -127,7 +127,7 @@ Estimate estimate_chosen_number(const Evidence& evidence, double people, const F
     try {
       Estimate found = estimate(choice.components);
       // A fold's fit may have gained only by climbing on where the one before it stopped.
-      if (!spare_components(found.mixture, people).empty()) {
+      if (!degenerate_components(found.mixture, people).empty()) {
         choice.reason = "One more came out empty, or as a duplicate.";
         continue;
       }
@@ -171,7 +171,7 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
   for (size_t components = 1; components <= most; ++components) {
     const double held_out = validation.try_next();
     const Mixture* neighbour = candidates.empty() ? nullptr : &candidates.back().model.mixture;
-    Estimate estimate = estimate_beside(evidence, components, neighbour, options, Effort::thorough);
+    Estimate estimate = estimate_beside(evidence, components, neighbour, options, kThoroughEffort);
     const double entropy = relative_entropy(summary.panel, estimate.mixture);
     candidates.push_back({make_model(summary, evidence, std::move(estimate), options),
                           summary.panel.people() > 1 ? std::optional(held_out) : std::nullopt, entropy});

@@ -158,8 +158,8 @@ void remark_on_items(const Names& items, const Islands& islands, const OneSidedI
   }
 }
 
-std::string spare_components(const Mixture& mixture, double people) {
-  std::string spare;
+std::string degenerate_components(const Mixture& mixture, double people) {
+  std::string list;
   const auto is_empty = [&](size_t k) {
     return mixture.shares[k] < 0.01 && mixture.shares[k] * people < 0.5;
   };
@@ -168,20 +168,20 @@ std::string spare_components(const Mixture& mixture, double people) {
     size_t twin = 0;
     while (twin < k && (is_empty(twin) || !are_duplicates(mixture, twin, k))) ++twin;
     if (is_empty(k)) {
-      append(spare, "; ", concat("component ", k + 1, " is empty"));
+      append(list, "; ", concat("component ", k + 1, " is empty"));
     } else if (twin < k) {
-      append(spare, "; ", concat("component ", k + 1, " duplicates component ", twin + 1));
+      append(list, "; ", concat("component ", k + 1, " duplicates component ", twin + 1));
     }
   }
-  return spare;
+  return list;
 }
 
 void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
-  const std::string spare = spare_components(model.mixture, model.report->respondents);
-  if (!spare.empty()) {
+  const std::string list = degenerate_components(model.mixture, model.report->respondents);
+  if (!list.empty()) {
     remarks.push_back(
         {Level::notice,
-         spare,
+         list,
          {},
          "The data holds fewer components. Ask for fewer, or use components => 0 to choose from the data."});
   }

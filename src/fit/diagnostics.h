@@ -33,6 +33,6 @@ void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
 std::string skip_reasons(const Tally& tally);
 
 // Such as "component 2 is empty", or nothing.
-std::string spare_components(const Mixture& mixture, double people);
+std::string degenerate_components(const Mixture& mixture, double people);
 
 }  // namespace mmnl

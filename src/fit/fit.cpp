@@ -17,7 +17,7 @@ namespace mmnl {
 namespace {
 
 Estimate estimate_mixture(const FitRows& rows, size_t components, const FitOptions& options) {
-  require_answerable(rows.evidence, components, options.prior);
+  require_answerable(rows.all.evidence, components, options.prior);
   if (options.method == Method::spectral) {
     return {
         spectral_fit(rows.at_hand.panel, components, options.prior, options.seed), {}, true, 0, "spectral"};
@@ -28,7 +28,7 @@ Estimate estimate_mixture(const FitRows& rows, size_t components, const FitOptio
       options.previous && options.previous->report && options.previous->report->method == "likelihood";
   if (options.previous)
     search.starts.push_back({mixture_over(*options.previous, rows.at_hand.items), "previous"});
-  return maximise_likelihood(rows.likelihood, rows.evidence, rows.find_start, search);
+  return maximise_likelihood(rows.all, search);
 }
 
 Model complete_model(const Summary& summary, const Evidence& evidence, double people, Likelihood& data,
@@ -93,9 +93,9 @@ Mixture tidy_mixture(Mixture mixture, const Islands& islands) {
   // Digits beyond the ninth are the optimiser's noise, and would break ties between items that the data
   // treats alike.
   constexpr double kGrid = 1 << 30;
-  centre_on_islands(mixture.utilities, islands);
+  islands.centre(mixture.utilities);
   for (double& utility : mixture.utilities) utility = std::nearbyint(utility * kGrid) / kGrid + 0.0;
-  centre_on_islands(mixture.utilities, islands);
+  islands.centre(mixture.utilities);
 
   std::vector<size_t> order(mixture.components());
   std::iota(order.begin(), order.end(), 0);
@@ -114,23 +114,24 @@ Fit fit_model(const Summary& summary, const FitOptions& options) {
   require_usable_rows(summary);
   const Evidence evidence(summary.panel);
   PanelLikelihood data(summary.panel);
-  return fit_rows({summary, evidence, evidence, summary.panel.people(), find_one_sided_items(summary.panel),
-                   data, start_finder(evidence)},
+  return fit_rows({summary, evidence, summary.panel.people(), find_one_sided_items(summary.panel),
+                   rows_in_memory(data, evidence)},
                   options);
 }
 
 Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   Fit fit;
   remark_on_rows(rows.at_hand, fit.remarks);
-  remark_on_items(rows.at_hand.items, rows.evidence.islands, rows.one_sided, fit.remarks);
-  if (options.components != 1 && options.method == Method::likelihood && most_components(rows.evidence) > 1)
+  remark_on_items(rows.at_hand.items, rows.all.evidence.islands, rows.one_sided, fit.remarks);
+  if (options.components != 1 && options.method == Method::likelihood &&
+      most_components(rows.all.evidence) > 1)
     remark_on_times(rows.at_hand.panel, fit.remarks);
   const auto estimate_with = [&](size_t components) { return estimate_mixture(rows, components, options); };
   Estimate estimate = options.components == 0 ? estimate_chosen_number(rows.evidence_at_hand, rows.people,
                                                                        options, estimate_with, fit.remarks)
                                               : estimate_with(options.components);
-  fit.model =
-      complete_model(rows.at_hand, rows.evidence, rows.people, rows.likelihood, std::move(estimate), options);
+  fit.model = complete_model(rows.at_hand, rows.all.evidence, rows.people, rows.all.likelihood,
+                             std::move(estimate), options);
   remark_on_components(fit.model, fit.remarks);
   remark_on_numbers(fit.model, options.previous, fit.remarks);
   return fit;

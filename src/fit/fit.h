@@ -40,11 +40,9 @@ Fit fit_model(const Summary& summary, const FitOptions& options);
 struct FitRows {
   const Summary& at_hand;
   const Evidence& evidence_at_hand;
-  const Evidence& evidence;
   double people;
   OneSidedItems one_sided;
-  Likelihood& likelihood;
-  StartFinder find_start;
+  SearchRows all;
 };
 
 // Takes rows that require_usable_rows has passed.

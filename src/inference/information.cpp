@@ -6,7 +6,7 @@
 
 #include "base/threads.h"
 #include "inference/person_scores.h"
-#include "kernel/row_terms.h"
+#include "kernel/terms.h"
 
 namespace mmnl {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/vectorised.h"
-#include "kernel/row_terms.h"
+#include "kernel/person_likelihood.h"
 
 namespace mmnl {
 namespace {
@@ -24,13 +24,13 @@ class KernelScorer final : public PersonScorer {
   using T = typename L::Scalar;
 
  public:
-  KernelScorer(const Mixture& mixture, double middle)
+  KernelScorer(const Mixture& mixture, double middle, double spread)
       : universe_(mixture.items()),
         blocks_((mixture.components() + L::kCount - 1) / L::kCount),
         stride_(blocks_ * L::kCount),
         places_(universe_ + 1, kUnseen),
-        terms_(term_memory_, universe_, true) {
-    weight_memory_.hold<L>(blocks_ * (universe_ + 1));
+        person_(term_memory_, universe_, false, true, spread) {
+    weight_memory_.hold<L>(2 * blocks_ * (universe_ + 1));
     for (size_t k = 0; k < stride_; ++k) {
       T total = 0;
       for (size_t item = 0; item < universe_; ++item) {
@@ -49,10 +49,10 @@ class KernelScorer final : public PersonScorer {
     vectorised([&] {
       for (size_t block = 0; block < blocks_; ++block) {
         terms_.clear();
-        store(terms_.add_person(rows, weights(block)), &scores.log_likelihoods[block * L::kCount]);
+        store(person_.add_rows(rows, {weights(block)}).log(), &scores.log_likelihoods[block * L::kCount]);
         place_terms(scores);
-        add_terms(terms_.slopes(), scores.slopes.data() + block * L::kCount);
-        add_terms(terms_.bends(), scores.bends.data() + block * L::kCount);
+        add_terms(terms_.gradients, scores.slopes.data() + block * L::kCount);
+        add_terms(terms_.diagonals, scores.bends.data() + block * L::kCount);
       }
     });
     for (const Item item : scores.items) places_[item] = kUnseen;
@@ -71,9 +71,9 @@ class KernelScorer final : public PersonScorer {
  private:
   static constexpr uint32_t kUnseen = UINT32_MAX;
 
-  V* weights(size_t block) { return weight_memory_.as<L>() + block * (universe_ + 1); }
+  V* weights(size_t block) { return weight_memory_.as<L>() + 2 * block * (universe_ + 1); }
   T& weight(size_t item, size_t k) {
-    return reinterpret_cast<T*>(weights(k / L::kCount) + item)[k % L::kCount];
+    return reinterpret_cast<T*>(weights(k / L::kCount) + 2 * item)[k % L::kCount];
   }
 
   static void store(V lanes, double* place) {
@@ -89,7 +89,7 @@ class KernelScorer final : public PersonScorer {
 
   void place_terms(PersonScores& scores) {
     const size_t before = scores.items.size();
-    for (const Item item : std::span(terms_.items(), terms_.size())) {
+    for (const Item item : std::span(terms_.cells, terms_.size)) {
       if (places_[item] != kUnseen) continue;
       places_[item] = static_cast<uint32_t>(scores.items.size());
       scores.items.push_back(item);
@@ -101,8 +101,8 @@ class KernelScorer final : public PersonScorer {
   }
 
   void add_terms(const V* terms, double* sums) const {
-    for (size_t term = 0; term < terms_.size(); ++term) {
-      double* sum = sums + places_[terms_.items()[term]] * stride_;
+    for (size_t term = 0; term < terms_.size; ++term) {
+      double* sum = sums + places_[terms_.cells[term]] * stride_;
       store(load(sum) + terms[term], sum);
     }
   }
@@ -110,8 +110,8 @@ class KernelScorer final : public PersonScorer {
   // The kernel lists a term for each of the row's items, and for a best-worst row another for all but the
   // first.
   [[nodiscard]] V slope_at(size_t place, size_t size) const {
-    const V* slopes = terms_.slopes();
-    return terms_.size() == size || place == 0 ? slopes[place] : slopes[place] + slopes[size + place - 1];
+    const V* slopes = terms_.gradients;
+    return terms_.size == size || place == 0 ? slopes[place] : slopes[place] + slopes[size + place - 1];
   }
 
   // Nudges each item's weight in turn, and sees how the later items' slopes move. That serves every row form,
@@ -122,14 +122,14 @@ class KernelScorer final : public PersonScorer {
     double* coupling = &couplings_[block * L::kCount];
     V* table = weights(block);
     for (size_t round = 0; round < size; ++round) {
-      V& nudged = table[row.items()[round == 0 ? 0 : round - 1]];
+      V& nudged = table[2 * row.items()[round == 0 ? 0 : round - 1]];
       const V original = nudged;
       if (round > 0) nudged *= T{1 + kNudge + kNudge * kNudge / 2};
       terms_.clear();
-      terms_.add_person({row.words(), row.length()}, table);
+      person_.add_rows({row.words(), row.length()}, {table});
       nudged = original;
       // Only the difference of a pair's utilities matters, so its bend is its coupling.
-      if (terms_.size() == 2) return store(terms_.bends()[0], coupling);
+      if (terms_.size == 2) return store(terms_.diagonals[0], coupling);
       for (size_t place = round; place < size; ++place) {
         double* before = &slopes_[place * L::kCount];
         if (round == 0) {
@@ -151,15 +151,17 @@ class KernelScorer final : public PersonScorer {
   std::vector<double> slopes_;
   std::vector<double> couplings_;
   TermMemory term_memory_;
-  RowTerms<L> terms_;
+  PersonLikelihood<L> person_;
+  Terms<L>& terms_ = person_.terms;
 };
 
 }  // namespace
 
 std::unique_ptr<PersonScorer> PersonScorer::of(const Mixture& mixture) {
   const auto [middle, width] = utility_span(mixture);
-  if (width <= FourDoubles::kMaxSpread) return std::make_unique<KernelScorer<FourDoubles>>(mixture, middle);
-  return std::make_unique<KernelScorer<OneLongDouble>>(mixture, middle);
+  if (width <= FourDoubles::kMaxSpread)
+    return std::make_unique<KernelScorer<FourDoubles>>(mixture, middle, width);
+  return std::make_unique<KernelScorer<OneLongDouble>>(mixture, middle, width);
 }
 
 void find_membership(const PersonScores& scores, const Mixture& mixture, std::vector<double>& membership) {

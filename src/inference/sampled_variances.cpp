@@ -14,7 +14,7 @@
 #include "inference/lanczos.h"
 #include "inference/variances.h"
 #include "kernel/panel_likelihood.h"
-#include "search/overlap.h"
+#include "search/spare.h"
 
 namespace mmnl {
 namespace {
@@ -25,7 +25,12 @@ namespace {
 class ScaledCurvature {
  public:
   ScaledCurvature(const Evidence& evidence, const Mixture& mixture, double prior)
-      : panel_(evidence.panel), data_(panel_), mixture_(mixture), moved_(mixture), prior_(prior) {
+      : panel_(evidence.panel),
+        islands_(evidence.islands),
+        data_(panel_),
+        mixture_(mixture),
+        moved_(mixture),
+        prior_(prior) {
     const size_t components = mixture.components();
     for (const uint32_t island : evidence.islands.of_item) {
       for (size_t k = 0; k < components; ++k)
@@ -52,8 +57,10 @@ class ScaledCurvature {
     for (size_t cell = 0; cell < utilities.size(); ++cell)
       squares += std::pow(scales_[cell] * (gradient_[cell] - prior_ * utilities[cell]), 2);
     if (squares > 0.01 * static_cast<double>(utilities.size())) return false;
-    data_.evaluate(mixture_, Order::curvature, Precision::single, statistics_);
-    return !measure_overlap(mixture_, statistics_, prior_).has_spare_component;
+    Objective objective(data_, Prior(prior_, islands_));
+    Point point{mixture_};
+    objective.evaluate(point, Order::diagonal, Precision::single);
+    return !has_spare_component(objective, point.parameters);
   }
 
   Lanczos powers_on(std::vector<double> vector) {
@@ -129,10 +136,6 @@ class ScaledCurvature {
   void gradient_at(const Mixture& mixture, std::vector<double>& gradient) {
     data_.evaluate(mixture, Order::gradient, Precision::full, statistics_);
     gradient.assign(statistics_.gradient.begin(), statistics_.gradient.end());
-    const double people = std::accumulate(statistics_.members.begin(), statistics_.members.end(), 0.0);
-    for (size_t k = 0; k < mixture.components(); ++k) {
-      gradient.push_back(statistics_.members[k] - people * mixture.shares[k]);
-    }
   }
 
   // Sets direction_ and moved_, and returns the length of the step.
@@ -167,6 +170,7 @@ class ScaledCurvature {
   }
 
   const Panel& panel_;
+  const Islands& islands_;
   PanelLikelihood data_;
   const Mixture& mixture_;
   Mixture moved_;

@@ -143,6 +143,7 @@ struct Lanes<long double, 1> {
   using V = long double;
   static constexpr size_t kCount = 1;
   static constexpr bool kSingle = false;
+  static constexpr V kMaxSpread = 11000;
   static constexpr int kRoomInBits = 0;
 
   static V all(V value) { return value; }

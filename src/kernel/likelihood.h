@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "model/mixture.h"
+#include "model/parameters.h"
 
 namespace mmnl {
 
@@ -12,14 +12,17 @@ namespace mmnl {
 enum class Precision { single, full };
 
 // How much a pass computes. Each includes the ones before it.
-enum class Order { value, gradient, curvature };
+enum class Order { value, gradient, diagonal };
 
-// What one pass over the data yields. Passes over different respondents add up.
+// What one pass over the data yields, laid out as the parameters are. Passes over different respondents add
+// up.
 struct Statistics {
   double log_likelihood = 0;
   std::vector<double> members;  // the people expected in each component
-  Buffer<double> gradient;      // by utility, laid out as in Mixture
-  Buffer<double> curvature;     // minus the Hessian's diagonal, were each person's component known
+  Buffer<double> gradient;
+  // Minus the Hessian's diagonal, were each person's component known. It is exact for utilities, but for
+  // ties, and close enough elsewhere to scale an optimiser's steps.
+  Buffer<double> diagonal;
 };
 
 // Data that can say how likely it is under a mixture, wherever it lies. One object serves one thread at a
@@ -32,7 +35,8 @@ class Likelihood {
   virtual ~Likelihood() = default;
 
   // Utilities must lie within kMaxUtility of 0. Parts of `result` beyond `order` are left as they were.
-  virtual void evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) = 0;
+  virtual void evaluate(const Parameters& parameters, Order order, Precision precision,
+                        Statistics& result) = 0;
 };
 
 }  // namespace mmnl

@@ -21,15 +21,16 @@ std::vector<PassPart> cut_into_parts(const Panel& panel) {
   return parts;
 }
 
-UtilityRange range_of(const Mixture& mixture) {
-  const size_t components = mixture.components();
+UtilityRange range_of(const Parameters& parameters) {
+  const size_t components = parameters.components();
+  const std::span<const double> utilities = parameters[Block::utilities];
   std::array<double, kMaxComponents> low{};
-  std::copy_n(mixture.utilities.begin(), mixture.utilities.empty() ? 0 : components, low.begin());
+  std::copy_n(utilities.begin(), utilities.empty() ? 0 : components, low.begin());
   std::array<double, kMaxComponents> high = low;
-  for (size_t start = 0; start < mixture.utilities.size(); start += components) {
+  for (size_t start = 0; start < utilities.size(); start += components) {
     for (size_t k = 0; k < components; ++k) {
-      low[k] = std::min(low[k], mixture.utilities[start + k]);
-      high[k] = std::max(high[k], mixture.utilities[start + k]);
+      low[k] = std::min(low[k], utilities[start + k]);
+      high[k] = std::max(high[k], utilities[start + k]);
     }
   }
   UtilityRange range;
@@ -56,44 +57,42 @@ PanelLikelihood::~PanelLikelihood() = default;
 
 size_t PanelLikelihood::parts() const { return memory_->parts.size(); }
 
-void PanelLikelihood::run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
+void PanelLikelihood::run(const Parameters& parameters, Order order, Precision precision, Statistics& result,
                           Posteriors* posteriors) {
-  const UtilityRange range = range_of(mixture);
+  const UtilityRange range = range_of(parameters);
   const auto run_as = [&]<class L, bool OneBlock>() {
-    Pass<L, OneBlock>(panel_, *memory_, mixture, range, order, posteriors).run(result);
+    return range.spread <= L::kMaxSpread &&
+           Pass<L, OneBlock>(panel_, *memory_, parameters, range, order, posteriors).run(result);
   };
-  if (precision == Precision::single && range.spread <= FourFloats::kMaxSpread) {
-    if (mixture.components() <= FourFloats::kCount) {
-      run_as.operator()<FourFloats, true>();
-    } else if (mixture.components() <= EightFloats::kCount) {
-      run_as.operator()<EightFloats, true>();
-    } else {
-      run_as.operator()<EightFloats, false>();
-    }
-    if (within_float_range(result)) return;
+  if (precision == Precision::single) {
+    const size_t components = parameters.components();
+    const bool is_exact = components <= FourFloats::kCount    ? run_as.operator()<FourFloats, true>()
+                          : components <= EightFloats::kCount ? run_as.operator()<EightFloats, true>()
+                                                              : run_as.operator()<EightFloats, false>();
+    if (is_exact && within_float_range(result)) return;
   }
-  range.spread <= FourDoubles::kMaxSpread ? run_as.operator()<FourDoubles, false>()
-                                          : run_as.operator()<OneLongDouble, false>();
+  if (!run_as.operator()<FourDoubles, false>()) run_as.operator()<OneLongDouble, false>();
 }
 
-void PanelLikelihood::evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) {
-  run(mixture, order, precision, result, nullptr);
+void PanelLikelihood::evaluate(const Parameters& parameters, Order order, Precision precision,
+                               Statistics& result) {
+  run(parameters, order, precision, result, nullptr);
 }
 
-Posteriors PanelLikelihood::posteriors(const Mixture& mixture, Precision precision) {
-  require_memory(static_cast<double>(panel_.persons() * (mixture.components() + 1) * sizeof(double)),
+Posteriors PanelLikelihood::posteriors(const Parameters& parameters, Precision precision) {
+  require_memory(static_cast<double>(panel_.persons() * (parameters.components() + 1) * sizeof(double)),
                  "listing every membership");
   Posteriors posteriors;
-  posteriors.memberships.resize(panel_.persons() * mixture.components());
+  posteriors.memberships.resize(panel_.persons() * parameters.components());
   posteriors.log_likelihoods.resize(panel_.persons());
   Statistics unused;
-  run(mixture, Order::value, precision, unused, &posteriors);
+  run(parameters, Order::value, precision, unused, &posteriors);
   return posteriors;
 }
 
-double log_likelihood(const Panel& panel, const Mixture& mixture) {
+double log_likelihood(const Panel& panel, const Parameters& parameters) {
   Statistics result;
-  PanelLikelihood(panel).evaluate(mixture, Order::value, Precision::full, result);
+  PanelLikelihood(panel).evaluate(parameters, Order::value, Precision::full, result);
   return result.log_likelihood;
 }
 

@@ -15,21 +15,21 @@ struct Posteriors {
   Buffer<double> log_likelihoods;  // of each person, before their weight
 };
 
-// The likelihood of a panel in memory. A mixture may have more items than the panel: ballots outrank them
-// too. The panel is cut into parts by its size alone, so any number of threads gives the same bits.
+// The likelihood of a panel in memory. The parameters may have more items than the panel: ballots outrank
+// them too. The panel is cut into parts by its size alone, so any number of threads gives the same bits.
 class PanelLikelihood final : public Likelihood {
  public:
   explicit PanelLikelihood(const Panel& panel);
   ~PanelLikelihood() override;
 
-  void evaluate(const Mixture& mixture, Order order, Precision precision, Statistics& result) override;
-  Posteriors posteriors(const Mixture& mixture, Precision precision);
+  void evaluate(const Parameters& parameters, Order order, Precision precision, Statistics& result) override;
+  Posteriors posteriors(const Parameters& parameters, Precision precision);
 
   // How many threads a pass can keep busy.
   [[nodiscard]] size_t parts() const;
 
  private:
-  void run(const Mixture& mixture, Order order, Precision precision, Statistics& result,
+  void run(const Parameters& parameters, Order order, Precision precision, Statistics& result,
            Posteriors* posteriors);
 
   const Panel& panel_;
@@ -37,6 +37,6 @@ class PanelLikelihood final : public Likelihood {
 };
 
 // In full precision, and without any prior.
-double log_likelihood(const Panel& panel, const Mixture& mixture);
+double log_likelihood(const Panel& panel, const Parameters& parameters);
 
 }  // namespace mmnl

@@ -4,26 +4,26 @@
 #include <span>
 
 #include "base/host.h"
-#include "kernel/lanes.h"
+#include "kernel/terms.h"
 #include "summary/row.h"
 
 namespace mmnl {
 
 // The exact probability that every item of a tie is picked before any lower item, whose weights sum to
 // `below`. Efron's approximation would be quicker, but it invents components.
-template <class L, class Weights>
+template <class L>
 class Tie {
   using V = typename L::V;
   using T = typename L::Scalar;
 
  public:
-  Tie(Weights weights, std::span<const Item> items, V below)
+  Tie(Table<L> weights, std::span<const Item> items, V below)
       : weights_(weights), items_(items), below_(below) {}
 
-  // Returns the log of the probability, and its derivative by each tied item's utility in `slopes`. `spare`
-  // has room for as many.
-  V log_probability(V* slopes, V* spare) const {
-    return items_.size() <= kFewItems ? sum_over_subsets(slopes) : integrate(slopes, spare);
+  // Returns the log of the probability, and its derivative by each tied item's utility in `gradients`.
+  // `scratch` has room for as many.
+  V log_probability(V* gradients, V* scratch) const {
+    return items_.size() <= kFewItems ? sum_over_subsets(gradients) : integrate(gradients, scratch);
   }
 
  private:
@@ -33,7 +33,7 @@ class Tie {
 
   // With P(set) for the items still to be picked, P(set) = sum_i w_i P(set - i) / (below + w(set)). `scaled`
   // is P divided by the product of w_i / (below + w_i), which keeps it between 1 and 7!.
-  V sum_over_subsets(V* slopes) const {
+  V sum_over_subsets(V* gradients) const {
     constexpr size_t kSets = size_t{1} << kFewItems;
     // NOLINTBEGIN(*-avoid-c-arrays): std::array would drop the vectors' alignment
     V alone[kFewItems];
@@ -46,7 +46,7 @@ class Tie {
     for (size_t i = 0; i < items_.size(); ++i) {
       alone[i] = below_ + weight(i);
       product.multiply(weight(i) / alone[i]);
-      slopes[i] = V{};
+      gradients[i] = V{};
     }
     total[0] = below_;
     scaled[0] = L::all(1);
@@ -62,23 +62,23 @@ class Tie {
     }
     product.multiply(scaled[full]);
 
-    // Backwards: flow * scaled is the chance that the picks pass through a set.
+    // Backwards: flow * scaled is the probability that the picks pass through a set.
     flow[full] = 1 / scaled[full];
     for (unsigned set = full; set > 0; --set) {
       const V outflow = flow[set] / total[set];
       const V exposure = outflow * scaled[set];
       for (unsigned rest = set; rest != 0; rest &= rest - 1) {
         flow[set ^ (rest & -rest)] += outflow * alone[std::countr_zero(rest)];
-        slopes[std::countr_zero(rest)] += exposure;
+        gradients[std::countr_zero(rest)] += exposure;
       }
     }
-    for (size_t i = 0; i < items_.size(); ++i) slopes[i] = 1 - weight(i) * slopes[i];
+    for (size_t i = 0; i < items_.size(); ++i) gradients[i] = 1 - weight(i) * gradients[i];
     return product.log();
   }
 
   // At x = log t, the log of the integrand t exp(-t) prod_i (1 - exp(-z_i)), with z_i = t w_i / below. Each
-  // factor's own derivative by log z_i goes to `slopes`.
-  V log_integrand(V x, V* slopes) const {
+  // factor's own derivative by log z_i goes to `gradients`.
+  V log_integrand(V x, V* gradients) const {
     if (items_.size() > 1000) poll();
     const V t = L::exp(x);
     const V rate = t / below_;
@@ -87,7 +87,7 @@ class Tie {
       const V z = L::max(rate * weight(i), L::all(std::numeric_limits<T>::min()));
       const V picked = -L::expm1(-z);
       product.multiply(picked);
-      slopes[i] = z * (1 - picked) / picked;
+      gradients[i] = z * (1 - picked) / picked;
     }
     return x - t + product.log();
   }
@@ -99,32 +99,33 @@ class Tie {
   }
 
   // The integrand is log-concave in x and peaks between t = 1 and t = size + 1.
-  V find_peak(V* spare) const {
+  V find_peak(V* scratch) const {
     const auto size = static_cast<T>(items_.size());
     T reach = std::log(size + 1) / 2;
     V x = L::all(reach);
     while (reach * reach * size > 1) {
-      log_integrand(x, spare);
+      log_integrand(x, scratch);
       reach /= 2;
-      x += 1 + sum_of(spare) > L::exp(x) ? L::all(reach) : L::all(-reach);
+      x += 1 + sum_of(scratch) > L::exp(x) ? L::all(reach) : L::all(-reach);
     }
     return x;
   }
 
   // The trapezoid rule converges geometrically once its step resolves both the peak's width and the cliff,
   // 1 / log(size) wide, where the last tied item stops being certain.
-  V step_at(V peak, const V* slopes) const {
+  V step_at(V peak, const V* gradients) const {
     const V t = L::exp(peak);
-    V bend = t;
-    for (size_t i = 0; i < items_.size(); ++i) bend += slopes[i] * (slopes[i] + t * weight(i) / below_ - 1);
+    V curvature = t;
+    for (size_t i = 0; i < items_.size(); ++i)
+      curvature += gradients[i] * (gradients[i] + t * weight(i) / below_ - 1);
     const T cliff = std::log(static_cast<T>(items_.size() + 2)) / T{0.75};
-    return T{L::kSingle ? 0.95 : 0.6} * L::exp(L::log(L::max(bend, L::all(cliff * cliff))) / -2);
+    return T{L::kSingle ? 0.95 : 0.6} * L::exp(L::log(L::max(curvature, L::all(cliff * cliff))) / -2);
   }
 
-  V integrate(V* slopes, V* spare) const {
-    const V peak = find_peak(spare);
-    const V top = log_integrand(peak, slopes);
-    const V step = step_at(peak, slopes);
+  V integrate(V* gradients, V* scratch) const {
+    const V peak = find_peak(scratch);
+    const V top = log_integrand(peak, gradients);
+    const V step = step_at(peak, gradients);
     const V negligible = L::all(L::kSingle ? 1e-7 : 1e-13);
     V area = L::all(1);
     for (const T direction : {T{-1}, T{1}}) {
@@ -132,17 +133,17 @@ class Tie {
       for (V height = L::all(1); any_above<L>(height, negligible);) {
         // A lane that is done waits for the others.
         x += height > negligible ? direction * step : V{};
-        height = L::exp(log_integrand(x, spare) - top);
+        height = L::exp(log_integrand(x, scratch) - top);
         const V counted = height > negligible ? height : V{};
         area += counted;
-        for (size_t i = 0; i < items_.size(); ++i) slopes[i] += counted * spare[i];
+        for (size_t i = 0; i < items_.size(); ++i) gradients[i] += counted * scratch[i];
       }
     }
-    for (size_t i = 0; i < items_.size(); ++i) slopes[i] /= area;
+    for (size_t i = 0; i < items_.size(); ++i) gradients[i] /= area;
     return top + L::log(area * step);
   }
 
-  Weights weights_;
+  Table<L> weights_;
   std::span<const Item> items_;
   V below_;
 };

@@ -2,19 +2,14 @@
 
 #include <numeric>
 
-#include "base/host.h"
+#include "model/parameters.h"
 
 namespace mmnl {
 
 Mixture Mixture::select(const std::vector<size_t>& chosen) const {
-  const size_t count = items();
-  Mixture result(count, chosen.size());
+  Mixture result = Parameters(*this).select(chosen).mixture();
   for (size_t k = 0; k < chosen.size(); ++k) result.shares[k] = shares[chosen[k]];
   result.normalise_shares();
-  for (size_t item = 0; item < count; ++item) {
-    poll_at(item);
-    for (size_t k = 0; k < chosen.size(); ++k) result.utility(item, k) = utility(item, chosen[k]);
-  }
   return result;
 }
 

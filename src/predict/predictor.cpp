@@ -66,17 +66,17 @@ const double* Predictor::utilities_of(Item item) const {
 }
 
 double Predictor::beats(Item a, Item b, Membership membership) const {
-  std::array<double, kMaxComponents> chances;  // NOLINT(*-member-init)
+  std::array<double, kMaxComponents> probabilities;  // NOLINT(*-member-init)
   if (a == kUnseenItem || b == kUnseenItem || has_faint_scores_) {
     const double* of_a = utilities_of(a);
     const double* of_b = utilities_of(b);
-    for (size_t k = 0; k < membership.size(); ++k) chances[k] = 1 / (1 + std::exp(of_b[k] - of_a[k]));
+    for (size_t k = 0; k < membership.size(); ++k) probabilities[k] = 1 / (1 + std::exp(of_b[k] - of_a[k]));
   } else {
     const double* of_a = scores_of_item(a);
     const double* of_b = scores_of_item(b);
-    for (size_t k = 0; k < membership.size(); ++k) chances[k] = of_a[k] / (of_a[k] + of_b[k]);
+    for (size_t k = 0; k < membership.size(); ++k) probabilities[k] = of_a[k] / (of_a[k] + of_b[k]);
   }
-  return mean_over_components(chances.data(), membership);
+  return mean_over_components(probabilities.data(), membership);
 }
 
 std::vector<double> Predictor::picks(std::span<const Item> shown, Membership membership) const {

@@ -2,102 +2,153 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/host.h"
 #include "kernel/panel_likelihood.h"
-#include "search/race.h"
+#include "optimise/maximiser.h"
 #include "search/sample.h"
+#include "search/spare.h"
 
 namespace mmnl {
 namespace {
 
-// A fresh sample of the same people would let the previous optimum gain about 1 for each utility. Much more
-// means that tastes have moved, and then it may no longer lead to the best.
-std::optional<Estimate> refit_if_unmoved(Likelihood& data, const Objective& objective,
-                                         const Evidence& evidence, const SearchOptions& options) {
-  const Start& previous = options.starts.front();
-  if (previous.mixture.components() != options.components) return std::nullopt;
-  Ascent ascent(data, objective, previous.mixture);
-  ascent.trust_start();
-  const double ceiling = ascent.value() + 0.5 * static_cast<double>(previous.mixture.utilities.size());
-  const double tolerance = final_tolerance(ascent, options.effort);
-  while (ascent.value() <= ceiling && ascent.passes() < kMostPasses && !climb_in_view(ascent, 1, tolerance)) {
+// One component is slow only along a chain, and gets there. Several can creep on for ever.
+size_t most_passes(const Layout& layout) { return layout.components == 1 ? 20'000 : 3000; }
+
+// Maximiser::run, with progress reports. It also stops once the objective is above `ceiling`.
+bool run_in_view(Maximiser& maximiser, size_t passes, double tolerance, double ceiling = HUGE_VAL) {
+  for (const size_t last = maximiser.passes() + passes;
+       maximiser.passes() < last && maximiser.point().value <= ceiling;) {
+    report_progress(concat("refining, pass ", maximiser.passes()));
+    if (maximiser.run(1, tolerance)) return true;
   }
-  if (ascent.value() > ceiling || ascent.overlap().has_spare_component) return std::nullopt;
-  return finish_climb(ascent, tolerance, evidence.counts.cost, previous.name, options.effort);
+  return false;
 }
 
-// One component has one optimum, so any start will do.
-Start single_start(size_t items, const SearchOptions& options) {
-  const bool is_given = !options.starts.empty() && options.starts.front().mixture.components() == 1;
-  return is_given ? options.starts.front() : Start{Mixture(items, 1), "zero"};
-}
+class Search {
+ public:
+  Search(const SearchRows& rows, const SearchOptions& options)
+      : rows_(rows),
+        options_(options),
+        layout_(layout_of(rows.evidence.panel, options.components)),
+        tolerance_(options.effort.nats(layout_)) {}
 
-Start race_on(const Sample& sample, SearchOptions options) {
-  for (Start& start : options.starts) start.mixture = sample.narrow(start.mixture);
-  const bool is_rough = !sample.is_whole() || options.effort == Effort::quick;
-  const Evidence& part = sample.evidence();
-  const double tolerance = tolerance_for(part.panel.items * options.components, part.counts.rows, 1e-7);
-  Start winner = race_starts(sample, options, is_rough ? kRoughTolerance : tolerance);
-  winner.mixture = sample.widen(winner.mixture);
-  return winner;
-}
+  Estimate run() {
+    const bool can_continue =
+        !options_.starts.empty() && options_.starts.front().parameters.layout == layout_;
+    if (can_continue && (options_.warm || layout_.components == 1) && still_fits()) return finish();
+    // A spare component may stand where the sample was too small to show a rare one.
+    constexpr double kGrowth = 12;
+    if (refine_best_start(1) && has_spare()) {
+      options_.starts = {{maximiser_->point().parameters, start_}};
+      refine_best_start(kGrowth);
+    }
+    return finish();
+  }
 
-// Under a weak prior, a rare item at once fits the few people who saw it, and then holds them in whichever
-// component they started in. A few passes under a firm prior let them settle first.
-Mixture settle_rare_items(Likelihood& data, const Objective& objective, Mixture start) {
-  constexpr double kFirmPrior = 1;
-  if (objective.prior >= kFirmPrior) return start;
-  Ascent ascent(data, {kFirmPrior, objective.islands, objective.rows}, std::move(start));
-  climb_in_view(ascent, 8, kRoughTolerance);
-  return ascent.mixture();
-}
+ private:
+  void start_at(Start start, double prior) {
+    maximiser_.reset();
+    maximiser_.emplace(Objective(rows_.likelihood, Prior(prior, rows_.evidence.islands)),
+                       rows_.evidence.counts.rows, std::move(start.parameters));
+    start_ = std::move(start.name);
+  }
 
-// Whether a component lost half its share on the way from a sample to all the rows, as one does that grew
-// from the sample's noise.
-bool has_withered(const std::vector<double>& before, const std::vector<double>& after) {
-  return !std::equal(before.begin(), before.end(), after.begin(),
-                     [](double was, double is) { return is > was / 2; });
-}
+  [[nodiscard]] bool has_spare() const {
+    return has_spare_component(maximiser_->objective(), maximiser_->point().parameters);
+  }
+
+  // On a fresh sample of the same population, an optimum gains about 1 for each parameter. More than twice
+  // that means that tastes have moved, and then it may no longer lead to the best.
+  bool still_fits() {
+    start_at(options_.starts.front(), options_.prior);
+    const double ceiling = layout_.components == 1
+                               ? HUGE_VAL
+                               : maximiser_->point().value + 2 * static_cast<double>(layout_.size());
+    converged_ = run_in_view(*maximiser_, most_passes(layout_), tolerance_, ceiling);
+    return maximiser_->point().value <= ceiling && !has_spare();
+  }
+
+  // Says whether the sample left out some rows.
+  bool refine_best_start(double scale) {
+    const Sample sample(rows_.at_hand(layout_.components, scale), layout_.components, scale, options_.seed);
+    const Evidence& part = sample.evidence();
+    const bool is_partial = part.counts.entries < rows_.evidence.counts.entries;
+    Start best =
+        layout_.components == 1 ? only_start(part, is_partial) : best_on(sample, is_partial || scale > 1);
+    best.parameters = sample.widen(best.parameters);
+    // Under a weak prior, a rare item at once fits the few people who saw it, and then holds them in
+    // whichever component they started in. A few passes under a firm prior let them settle first.
+    constexpr double kFirmPrior = 1;
+    if (layout_.components > 1 && part.panel.items < layout_.items && options_.prior < kFirmPrior) {
+      start_at(best, kFirmPrior);
+      run_in_view(*maximiser_, 8, tolerance_);
+      best.parameters = maximiser_->point().parameters;
+    }
+    start_at(std::move(best), options_.prior);
+    // What is left for a spare component to gain is noise.
+    converged_ = run_in_view(*maximiser_, most_passes(layout_), kQuickEffort.nats(layout_));
+    if (!has_spare()) converged_ = run_in_view(*maximiser_, most_passes(layout_), tolerance_);
+    return is_partial;
+  }
+
+  // One component has one optimum. Each step that a sample takes towards it saves a pass over all the rows.
+  [[nodiscard]] Start only_start(const Evidence& part, bool is_partial) const {
+    Parameters zero(layout_of(part.panel, 1));
+    if (!is_partial) return {std::move(zero), "zero"};
+    return {maximise_likelihood(part, {1, options_.prior, options_.seed, {}, kQuickEffort}).mixture, "zero"};
+  }
+
+  [[nodiscard]] Start best_on(const Sample& sample, bool is_rough) const {
+    SearchOptions options = options_;
+    for (Start& start : options.starts) start.parameters = sample.narrow(start.parameters);
+    // Neither a sample nor a spare component can rank optima that differ by less than noise gains, so
+    // they get a fifth of the budget.
+    if (is_rough) options.effort.budget /= 5;
+    const Layout layout = layout_of(sample.evidence().panel, layout_.components);
+    const double resolution =
+        is_rough ? static_cast<double>(layout.rows()) / 2 : std::max(0.1, 10 * options.effort.nats(layout));
+    return best_of_starts(sample.evidence(), options, resolution);
+  }
+
+  // Where a tenth of the budget buys enough passes, goes on to the last digits.
+  Estimate finish() {
+    const double cost = static_cast<double>(rows_.evidence.counts.cost + 10 * layout_.size());
+    const auto affordable = static_cast<size_t>(options_.effort.budget / 10 / cost);
+    if (affordable >= 10) {
+      maximiser_->use_full_precision();
+      const bool is_single = layout_.components == 1;
+      converged_ |=
+          run_in_view(*maximiser_, std::min(affordable * (is_single ? 10 : 1), most_passes(layout_)),
+                      tolerance_ * (is_single ? 1e-20 : 1e-8));
+    }
+    const Point& point = maximiser_->point();
+    return {point.parameters.mixture(), point.log_likelihood, converged_ && !maximiser_->has_met_limit(),
+            maximiser_->steps(), start_};
+  }
+
+  const SearchRows& rows_;
+  SearchOptions options_;
+  Layout layout_;
+  double tolerance_;
+  std::optional<Maximiser> maximiser_;
+  std::string start_;
+  bool converged_ = false;
+};
 
 }  // namespace
 
-StartFinder start_finder(const Evidence& evidence) {
-  return [&evidence](const SearchOptions& options, double scale) -> SampledStart {
-    if (options.components == 1) return {single_start(evidence.panel.items, options)};
-    const Sample sample(evidence, options, scale);
-    return {race_on(sample, options), !sample.is_whole(), sample.has_merged_items()};
-  };
+Estimate maximise_likelihood(const SearchRows& rows, const SearchOptions& options) {
+  return Search(rows, options).run();
+}
+
+SearchRows rows_in_memory(Likelihood& likelihood, const Evidence& evidence) {
+  return {likelihood, evidence, [&evidence](size_t, double) -> const Evidence& { return evidence; }};
 }
 
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options) {
-  PanelLikelihood data(evidence.panel);
-  return maximise_likelihood(data, evidence, start_finder(evidence), options);
-}
-
-Estimate maximise_likelihood(Likelihood& data, const Evidence& evidence, const StartFinder& find_start,
-                             const SearchOptions& options) {
-  const Objective objective{options.prior, evidence.islands, evidence.counts.rows};
-  if (options.warm && options.components > 1) {
-    if (std::optional<Estimate> estimate = refit_if_unmoved(data, objective, evidence, options))
-      return *estimate;
-  }
-  SearchOptions next = options;
-  for (double scale = 1;; scale *= 5) {
-    auto [winner, can_grow, has_rare_items] = find_start(next, scale);
-    const std::vector<double> sampled_shares = winner.mixture.shares;
-    if (has_rare_items) winner.mixture = settle_rare_items(data, objective, std::move(winner.mixture));
-    Ascent ascent(data, objective, std::move(winner.mixture));
-    if (can_grow && scale < 25 && options.effort == Effort::thorough) {
-      climb_in_view(ascent, kMostPasses, kRoughTolerance);
-      // Either may mean that the sample was too small to show a rare component.
-      if (ascent.overlap().has_spare_component ||
-          (scale == 1 && has_withered(sampled_shares, ascent.mixture().shares))) {
-        next.starts = {{ascent.mixture(), std::move(winner.name)}};
-        next.seeks_rare_component = true;
-        continue;
-      }
-    }
-    return finish_from_afar(ascent, evidence.counts.cost, std::move(winner.name), options.effort);
-  }
+  PanelLikelihood likelihood(evidence.panel);
+  return maximise_likelihood(rows_in_memory(likelihood, evidence), options);
 }
 
 }  // namespace mmnl

@@ -1,42 +1,37 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "optimise/refinement.h"
-#include "summary/evidence.h"
+#include "kernel/likelihood.h"
+#include "search/multistart.h"
 
 namespace mmnl {
 
-struct SearchOptions {
-  size_t components = 1;
-  double prior = 1;
-  uint64_t seed = 0;
-  std::vector<Start> starts = {};  // raced beside the search's own; they may have any number of components
-  Effort effort = Effort::thorough;
-  // The first of `starts` was the best optimum of similar data. If it still fits, no other start is tried.
-  bool warm = false;
-  // The first of `starts` has been through a race, and has a component to spare. Only small new ones are
-  // tried.
-  bool seeks_rare_component = false;
+struct Estimate {
+  Mixture mixture;
+  std::optional<double> log_likelihood;  // if a pass has reached this mixture; to about 7 digits
+  bool converged = false;
+  size_t iterations = 0;
+  std::string start;
 };
 
-// Races several starts, on a sample if the panel is large, and climbs from the winner to its optimum.
+// The rows of a search, wherever they lie.
+struct SearchRows {
+  Likelihood& likelihood;
+  const Evidence& evidence;  // its counts are of all the rows, but its panel may be a sample
+  // Rows in memory that hold `scale` times the usual sample for this many components, if there are so many.
+  // They last until the next call.
+  std::function<const Evidence&(size_t components, double scale)> at_hand;
+};
+
+// Finds the best of several starts on a sample, and maximises from it on all the rows. docs/method.md states
+// the search in full.
+Estimate maximise_likelihood(const SearchRows& rows, const SearchOptions& options);
+
+// For rows that are all in memory.
+SearchRows rows_in_memory(Likelihood& likelihood, const Evidence& evidence);
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options);
-
-// The best start on a sample of `scale` times the usual size.
-struct SampledStart {
-  Start start;
-  bool can_grow = false;        // a larger scale would draw a larger sample
-  bool has_rare_items = false;  // of which the sample says next to nothing
-};
-using StartFinder = std::function<SampledStart(const SearchOptions& options, double scale)>;
-StartFinder start_finder(const Evidence& evidence);
-
-// maximise_likelihood for rows that lie anywhere. It reads only the counts of `evidence`.
-Estimate maximise_likelihood(Likelihood& data, const Evidence& evidence, const StartFinder& find_start,
-                             const SearchOptions& options);
 
 }  // namespace mmnl

@@ -132,6 +132,24 @@ Counts count_persons(const Panel& panel, size_t first, size_t last) {
 
 }  // namespace
 
+void Islands::centre(std::span<double> utilities) const {
+  const size_t components = utilities.size() / of_item.size();
+  std::vector<double> means(count * components);
+  std::vector<double> sizes(count);
+  for (size_t item = 0; item < of_item.size(); ++item) {
+    poll_at(item);
+    double* mean = &means[of_item[item] * components];
+    for (size_t k = 0; k < components; ++k) mean[k] += utilities[item * components + k];
+    ++sizes[of_item[item]];
+  }
+  for (size_t cell = 0; cell < means.size(); ++cell) means[cell] /= sizes[cell / components];
+  for (size_t item = 0; item < of_item.size(); ++item) {
+    poll_at(item);
+    const double* mean = &means[of_item[item] * components];
+    for (size_t k = 0; k < components; ++k) utilities[item * components + k] -= mean[k];
+  }
+}
+
 Islands find_islands(const Panel& panel) {
   DisjointSets sets(panel.items);
   search_rows(panel, [&](Row row) {

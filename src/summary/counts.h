@@ -10,6 +10,9 @@ namespace mmnl {
 struct Islands {
   std::vector<uint32_t> of_item;  // numbered from 0, largest first
   size_t count = 0;
+
+  // Shifts each component's utilities to average 0 on each island, which changes no likelihood.
+  void centre(std::span<double> utilities) const;
 };
 
 Islands find_islands(const Panel& panel);

@@ -14,8 +14,8 @@ struct Evidence {
   Evidence(const Panel& sample, Counts counted, Islands found)
       : panel(sample), counts(std::move(counted)), islands(std::move(found)) {}
 
-  // In entries. An item's own cells cost about as much as ten.
-  [[nodiscard]] size_t pass_cost() const { return counts.cost + 10 * panel.items; }
+  // In entries. An item's own cells cost about as much as ten, and the pass itself as a thousand.
+  [[nodiscard]] size_t pass_cost() const { return counts.cost + 10 * panel.items + 1000; }
 
   const Panel& panel;
   Counts counts;

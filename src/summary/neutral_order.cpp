@@ -45,6 +45,9 @@ NeutralPanel in_neutral_order(const Panel& panel) {
   NeutralPanel neutral;
   neutral.numbers = number_by_record(panel);
   neutral.panel.items = panel.items;
+  neutral.panel.features = panel.features;
+  neutral.panel.traits = panel.traits;
+  neutral.panel.trait_values = panel.trait_values;
   neutral.panel.named = panel.named;
   neutral.panel.words.reserve(panel.words.size());
 

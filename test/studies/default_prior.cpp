@@ -22,7 +22,7 @@ using ByPrior = std::array<double, kPriors.size()>;
 void add_held_out(const Panel& training, const Panel& held_out, size_t components, ByPrior& totals) {
   const Evidence evidence(training);
   for (size_t index = 0; index < kPriors.size(); ++index) {
-    const SearchOptions options{components, kPriors[index], 0, {}, Effort::quick};
+    const SearchOptions options{components, kPriors[index], 0, {}, kQuickEffort};
     totals[index] += log_likelihood(held_out, maximise_likelihood(evidence, options).mixture);
   }
 }

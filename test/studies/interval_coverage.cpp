@@ -35,7 +35,7 @@ class Coverage {
   void add(Panel panel, Mixture truth) {
     const Summary summary = numbered_summary(std::move(panel));
     const Evidence evidence(summary.panel);
-    centre_on_islands(truth.utilities, evidence.islands);
+    evidence.islands.centre(truth.utilities);
     is_exact_ = exact_is_affordable(evidence, truth.components());
     FitOptions options;
     options.components = truth.components();

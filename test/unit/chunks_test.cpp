@@ -104,13 +104,13 @@ TEST(Chunks, AddUpToTheWholeInEveryForm) {
     const Mixture mixture = random_mixture(whole.items.size(), 3, random);
     Statistics wanted;
     Statistics found;
-    PanelLikelihood(whole.panel).evaluate(mixture, Order::curvature, Precision::full, wanted);
-    TableLikelihood(passes, whole.items).evaluate(mixture, Order::curvature, Precision::full, found);
+    PanelLikelihood(whole.panel).evaluate(mixture, Order::diagonal, Precision::full, wanted);
+    TableLikelihood(passes, whole.items).evaluate(mixture, Order::diagonal, Precision::full, found);
     EXPECT_NEAR(found.log_likelihood, wanted.log_likelihood, 1e-10);
     for (size_t k = 0; k < 3; ++k) EXPECT_NEAR(found.members[k], wanted.members[k], 1e-10);
     for (size_t cell = 0; cell < mixture.utilities.size(); ++cell) {
       EXPECT_NEAR(found.gradient[cell], wanted.gradient[cell], 1e-10);
-      EXPECT_NEAR(found.curvature[cell], wanted.curvature[cell], 1e-10);
+      EXPECT_NEAR(found.diagonal[cell], wanted.diagonal[cell], 1e-10);
     }
   }
 }
@@ -237,7 +237,7 @@ TEST(Chunks, GarbledRequestsAndAnswersEndInAnErrorOrAResult) {
     count_rows(sample.finish().panel);
     Statistics statistics;
     TableLikelihood(passes, inventory.items)
-        .evaluate(Mixture(inventory.items.size(), 2), Order::curvature, Precision::single, statistics);
+        .evaluate(Mixture(inventory.items.size(), 2), Order::diagonal, Precision::single, statistics);
   };
   const ScopedHost scope;
   host().max_memory = [] { return size_t{16} << 20; };

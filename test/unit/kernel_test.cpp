@@ -21,8 +21,8 @@ using Exact = long double;
 // One person's log-likelihood in one component, and its first two derivatives by each utility.
 struct Differences {
   Exact value = 0;
-  std::vector<Exact> slopes;
-  std::vector<Exact> bends;
+  std::vector<Exact> gradients;
+  std::vector<Exact> diagonals;
 };
 
 Differences differentiate(std::span<const Answer> rows, const Mixture& mixture, size_t k) {
@@ -46,8 +46,8 @@ Differences differentiate(std::span<const Answer> rows, const Mixture& mixture, 
       };
       const Exact up = moved(kStep);
       const Exact down = moved(-kStep);
-      result.slopes[item] += times * (up - down) / (2 * kStep);
-      result.bends[item] += times * (2 * here - up - down) / (kStep * kStep);
+      result.gradients[item] += times * (up - down) / (2 * kStep);
+      result.diagonals[item] += times * (2 * here - up - down) / (kStep * kStep);
     }
   }
   return result;
@@ -60,8 +60,8 @@ struct BruteForce {
 
   BruteForce(std::span<const Answer> answers, const Mixture& mixture) {
     sums.members.assign(mixture.components(), 0);
-    sums.gradient.assign(mixture.utilities.size(), 0);
-    sums.curvature.assign(mixture.utilities.size(), 0);
+    sums.gradient.assign(mixture.utilities.size() + mixture.components(), 0);
+    sums.diagonal = sums.gradient;
     std::map<int64_t, std::vector<Answer>> named;
     for (const Answer& answer : answers) {
       rows += answer.times;
@@ -88,9 +88,11 @@ struct BruteForce {
       memberships.push_back(static_cast<double>(std::exp(each[k].value - top) / total));
       const double members = people * memberships.back();
       sums.members[k] += members;
+      sums.gradient[mixture.utilities.size() + k] += members - people * mixture.shares[k];
+      sums.diagonal[mixture.utilities.size() + k] += (members + people * mixture.shares[k]) / 2;
       for (size_t item = 0; item < mixture.items(); ++item) {
-        sums.gradient[item * components + k] += members * static_cast<double>(each[k].slopes[item]);
-        sums.curvature[item * components + k] += members * static_cast<double>(each[k].bends[item]);
+        sums.gradient[item * components + k] += members * static_cast<double>(each[k].gradients[item]);
+        sums.diagonal[item * components + k] += members * static_cast<double>(each[k].diagonals[item]);
       }
     }
   }
@@ -106,7 +108,7 @@ double largest_gap(std::span<const double> found, std::span<const double> wanted
 }
 
 void expect_statistics(const Statistics& found, const BruteForce& truth, Order order, Precision precision,
-                       bool exact_curvature) {
+                       bool exact_diagonal) {
   const bool full = precision == Precision::full;
   const Statistics& wanted = truth.sums;
   EXPECT_NEAR(found.log_likelihood, wanted.log_likelihood,
@@ -115,11 +117,11 @@ void expect_statistics(const Statistics& found, const BruteForce& truth, Order o
   if (order == Order::value) return;
   EXPECT_LE(largest_gap(found.gradient, wanted.gradient), (full ? 2e-9 : 2e-5) * truth.rows);
   if (order == Order::gradient) return;
-  // A tie's curvature only shapes the optimiser's steps, and the kernel approximates it.
-  EXPECT_LE(largest_gap(found.curvature, wanted.curvature), (!exact_curvature ? 0.15
-                                                             : full           ? 1e-7
-                                                                              : 1e-4) *
-                                                                truth.rows);
+  // A tie's diagonal only shapes the optimiser's steps, and the kernel approximates it.
+  EXPECT_LE(largest_gap(found.diagonal, wanted.diagonal), (!exact_diagonal ? 0.15
+                                                           : full          ? 1e-7
+                                                                           : 1e-4) *
+                                                              truth.rows);
 }
 
 // In every order and precision, on every instruction set, and with one object throughout, as a fit has.
@@ -132,7 +134,7 @@ void expect_kernel_agrees(std::span<const Answer> answers, const Mixture& mixtur
   PanelLikelihood kernel(summary.panel);
   on_each_instruction_set([&] {
     for (const Precision precision : {Precision::single, Precision::full}) {
-      for (const Order order : {Order::value, Order::gradient, Order::curvature}) {
+      for (const Order order : {Order::value, Order::gradient, Order::diagonal}) {
         SCOPED_TRACE(concat("precision ", static_cast<int>(precision), ", order ", static_cast<int>(order)));
         Statistics found;
         kernel.evaluate(mixture, order, precision, found);
@@ -281,16 +283,16 @@ TEST(Kernel, PartsAddUpToTheSameBitsOnAnyThreads) {
   const Mixture mixture = random_mixture(12, 2, random);
   for (const Precision precision : {Precision::single, Precision::full}) {
     Statistics alone;
-    PanelLikelihood(panel).evaluate(mixture, Order::curvature, precision, alone);
+    PanelLikelihood(panel).evaluate(mixture, Order::diagonal, precision, alone);
     for (size_t threads = 2; threads <= 4; ++threads) {
       const ScopedHost scope(threads);
       Statistics found;
-      PanelLikelihood(panel).evaluate(mixture, Order::curvature, precision, found);
+      PanelLikelihood(panel).evaluate(mixture, Order::diagonal, precision, found);
       EXPECT_TRUE(found.log_likelihood == alone.log_likelihood && found.members == alone.members &&
-                  found.gradient == alone.gradient && found.curvature == alone.curvature);
+                  found.gradient == alone.gradient && found.diagonal == alone.diagonal);
     }
     if (precision == Precision::full) {
-      expect_statistics(alone, BruteForce(answers, mixture), Order::curvature, precision, false);
+      expect_statistics(alone, BruteForce(answers, mixture), Order::diagonal, precision, false);
     }
   }
 }
@@ -357,7 +359,7 @@ TEST(Ties, MatchTheSumOverAllOrderings) {
 }
 
 // The components' peaks lie far apart, so some lanes finish their integral long before others.
-TEST(Ties, HaveTheSlopesOfTheSumOverAllOrderings) {
+TEST(Ties, HaveTheGradientsOfTheSumOverAllOrderings) {
   Random random(12);
   for (const size_t tied : {7, 8}) {
     for (const double lead : {-20, 0, 20, 700}) {
@@ -385,11 +387,11 @@ TEST(Ties, LargeAndEvenOnesMatchTheClosedForm) {
     for (const double lead : {-650, -30, -8, -3, 0, 1, 3, 6, 30}) {
       SCOPED_TRACE(concat(tied, " items, lead ", lead));
       Exact wanted = 0;
-      Exact slope = 0;
+      Exact gradient = 0;
       for (size_t left = 1; left <= tied; ++left) {
         const Exact odds = 2 / (static_cast<Exact>(left) * std::exp(Exact{lead}));
         wanted -= std::log1p(odds);
-        slope += odds / (1 + odds);
+        gradient += odds / (1 + odds);
       }
       for (const Precision precision : {Precision::single, Precision::full}) {
         const double tolerance = precision == Precision::full ? 1e-8 : 1e-3;
@@ -397,7 +399,7 @@ TEST(Ties, LargeAndEvenOnesMatchTheClosedForm) {
         PanelLikelihood(panel).evaluate(tie_mixture(tied, 1, 0, lead, random), Order::gradient, precision,
                                         found);
         EXPECT_NEAR(found.log_likelihood, wanted, tolerance * (1 - wanted / 1000));
-        EXPECT_NEAR(-2 * found.gradient[tied], slope, tolerance * (1 + slope));
+        EXPECT_NEAR(-2 * found.gradient[tied], gradient, tolerance * (1 + gradient));
       }
     }
   }

@@ -7,9 +7,12 @@
 
 #include "fit/fit.h"
 #include "fit/numbering.h"
+#include "kernel/panel_likelihood.h"
+#include "optimise/maximiser.h"
 #include "summary/accumulator.h"
 #include "support/real_data.h"
 #include "support/reference_optimiser.h"
+#include "support/scoped_host.h"
 #include "support/simulation.h"
 #include "support/spectral_settings.h"
 #include "support/summaries.h"
@@ -76,6 +79,50 @@ TEST(Search, LeavesAWarmStartThatNoLongerFits) {
     SearchOptions options{4, kSearchPrior, 0, {{stale, "previous"}}};
     options.warm = true;
     EXPECT_LT(shortfall(truth, panel, options), 1e-4);
+  }
+}
+
+// The optimum of one sample gains about 1 for each parameter on another.
+TEST(Search, ContinuesAWarmStartOnAFreshSampleOfTheSamePopulation) {
+  static bool has_raced;
+  const ScopedHost scope;
+  host().show_progress = [](std::string_view phase) { has_raced |= phase.starts_with("racing"); };
+  Random random(9);
+  const Mixture truth = random_mixture(30, 3, random);
+  const auto fresh = [&] { return simulate_panel(truth, {3000, 15, 2}, random); };
+  SearchOptions options{3, kSearchPrior};
+  options.starts = {{maximise_likelihood(Evidence(fresh()), options).mixture, "previous"}};
+  options.warm = true;
+  ASSERT_TRUE(std::exchange(has_raced, false));
+  EXPECT_LT(shortfall(truth, fresh(), options), 1e-3);
+  EXPECT_FALSE(has_raced);
+}
+
+TEST(Maximiser, TakesNoStepPastItsPasses) {
+  Random random(10);
+  const Panel panel = simulate_panel(random_mixture(30, 3, random), {300, 10, 2}, random);
+  const Evidence evidence(panel);
+  PanelLikelihood data(panel);
+  for (const size_t passes : {1, 3, 7}) {
+    Maximiser maximiser({data, Prior(kSearchPrior, evidence.islands)}, evidence.counts.rows,
+                        random_mixture(30, 3, random));
+    EXPECT_FALSE(maximiser.run(passes, 0));
+    EXPECT_LE(maximiser.steps(), passes);
+  }
+}
+
+// Small data from more components than are fitted has many optima, as real data does.
+TEST(Search, DoesAsWellAsManyPlainStarts) {
+  Random random(11);
+  for (const Design& design : {Design{100, 20, 2}, Design{150, 1, 6}, Design{100, 8, 4, Form::choice}}) {
+    const Panel panel = simulate_panel(random_mixture(10, 7, random), design, random);
+    Mixture best = random_mixture(10, 3, random);
+    for (int start = 0; start < 15; ++start) {
+      const Mixture found = reference_optimum(panel, random_mixture(10, 3, random), kSearchPrior, 1e-6);
+      if (reference_objective(panel, found, kSearchPrior) > reference_objective(panel, best, kSearchPrior))
+        best = found;
+    }
+    EXPECT_LT(shortfall(best, panel, {3, kSearchPrior}), 0.5);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "fit/fit.h"
 #include "inference/intervals.h"
+#include "search/sample.h"
 #include "support/scoped_host.h"
 #include "support/simulation.h"
 
@@ -40,6 +41,13 @@ TEST(ThreadedFit, RacesStartsAndFindsIntervalsToTheSameBits) {
     return errors;
   };
   EXPECT_EQ(errors_on(3), errors_on(1));
+}
+
+TEST(ThreadedFit, SearchesOnASampleToTheSameBits) {
+  const Summary summary = summary_of_pairs(20, 2, 12'000);
+  const Evidence evidence(summary.panel);
+  ASSERT_LT(Sample(evidence, 2, 1, 0).evidence().panel.persons(), summary.panel.persons());
+  EXPECT_TRUE(fit_on_threads(3, summary, 2) == fit_on_threads(1, summary, 2));
 }
 
 TEST(ThreadedFit, SharesLongVectorsToTheSameBits) {

@@ -124,9 +124,8 @@ void expect_variances_near(const std::vector<double>& found, const std::vector<d
 }
 
 Mixture optimum_near(const Evidence& evidence, const Mixture& truth) {
-  PanelLikelihood data(evidence.panel);
-  return refine(data, {kVariancePrior, evidence.islands, evidence.counts.rows}, evidence.counts.entries,
-                {truth, "truth"})
+  return maximise_likelihood(
+             evidence, {truth.components(), kVariancePrior, 0, {{truth, "truth"}}, kThoroughEffort, true})
       .mixture;
 }
 
@@ -230,7 +229,7 @@ TEST(Variances, AFitOverALongTailIsNoSaddle) {
   for (int item = 1; item <= 2000; ++item) design.exposure.push_back(1.0 / item);
   const Panel panel = simulate_panel(random_mixture(2000, 3, random), design, random);
   const Evidence evidence(panel);
-  const SearchOptions options{3, 0.2, 0, {}, Effort::quick};
+  const SearchOptions options{3, 0.2, 0, {}, kQuickEffort};
   EXPECT_FALSE(sampled_variances(evidence, maximise_likelihood(evidence, options).mixture, 0.2).at_saddle);
 }
 

@@ -1,13 +1,16 @@
-#include "kernel/row_terms.h"
+#include "kernel/terms.h"
+
+#include <cstring>
+#include <utility>
 
 namespace mmnl {
 
 void TermMemory::reserve(size_t count, size_t width, size_t kept) {
-  if (items.size() < count) items.resize(2 * count);
+  if (cells.size() < count) cells.resize(2 * count);
   if (count * width <= bytes) return;
   bytes = 2 * count * width;
   require_memory(3.0 * static_cast<double>(bytes), "the respondent with the most rows");
-  for (LaneMemory* lanes : {&slopes, &bends}) {
+  for (LaneMemory* lanes : {&gradients, &diagonals}) {
     LaneMemory grown;
     grown.hold<FourFloats>(bytes / sizeof(FourFloats::V));
     if (kept > 0) std::memcpy(grown.as<FourFloats>(), lanes->as<FourFloats>(), kept * width);

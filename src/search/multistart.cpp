@@ -1,0 +1,166 @@
+#include "search/multistart.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/error.h"
+#include "base/host.h"
+#include "base/threads.h"
+#include "optimise/maximiser.h"
+#include "search/moves.h"
+#include "search/spare.h"
+#include "spectral/spectral.h"
+
+namespace mmnl {
+namespace {
+
+struct Try {
+  Start start;
+  double value = std::numeric_limits<double>::lowest();  // which all abandoned starts share
+  size_t passes = 0;
+  bool has_spare_component = false;
+};
+
+class Multistart {
+ public:
+  Multistart(const Evidence& evidence, const SearchOptions& options, double resolution)
+      : evidence_(evidence),
+        panel_(evidence.panel),
+        options_(options),
+        resolution_(resolution),
+        pooled_(layout_of(panel_, 1)) {}
+
+  Start run() {
+    PanelLikelihood data(panel_);
+    Maximiser pooled = start_at(data, pooled_);
+    pooled.run(2, 0);
+    pooled_ = pooled.point().parameters;
+    while (!is_done()) {
+      report_progress(concat("racing start ", tries_ + 1));
+      std::array<Try, 2> round;
+      parallel_for(round.size(), [&](size_t lane) { round.at(lane) = try_start(tries_ + lane); });
+      for (Try& result : round) judge(result);
+    }
+    return std::move(leader_.start);
+  }
+
+ private:
+  // After n starts have found w optima, the basins of all others are expected to hold w (w + 1) / (n (n - 1))
+  // of all starts (Boender and Rinnooy Kan 1987). The cheaper a start, the smaller that must be. Short of it,
+  // the search goes on until the budget, and a try for every other component, has gone into bettering the
+  // leader in vain.
+  [[nodiscard]] bool is_done() const {
+    if (tries_ <= options_.starts.size()) return false;
+    const auto starts = static_cast<double>(tries_);
+    const auto optima = static_cast<double>(optima_.size());
+    const double unexplored = std::clamp(3 * work_ / starts / options_.effort.budget, 0.03, 0.17);
+    if (leader_hits_ > 1 && optima * (optima + 1) < unexplored * starts * (starts - 1)) return true;
+    return tries_ - leader_since_ > options_.components / 2 &&
+           work_ - work_of_leader_ >= options_.effort.budget;
+  }
+
+  void judge(Try& result) {
+    ++tries_;
+    work_ += static_cast<double>(result.passes * evidence_.pass_cost() * ((options_.components + 7) / 8));
+    const auto is_level = [&](double value) { return std::abs(result.value - value) <= resolution_; };
+    if (std::none_of(optima_.begin(), optima_.end(), is_level)) optima_.push_back(result.value);
+    if (is_level(leader_.value)) {
+      ++leader_hits_;
+    } else if (result.value > leader_.value) {
+      leader_hits_ = 1;
+      leader_since_ = tries_;
+      work_of_leader_ = work_;
+    }
+    if (result.value > leader_.value) leader_ = std::move(result);
+  }
+
+  [[nodiscard]] Maximiser start_at(PanelLikelihood& data, Parameters start) const {
+    return {{data, Prior(options_.prior, evidence_.islands)}, evidence_.counts.rows, std::move(start)};
+  }
+
+  [[nodiscard]] Try try_start(size_t number) const {
+    constexpr size_t kMostPasses = 300;
+    constexpr double kStepsOfGrace = 30;
+    Random random = random_stream(options_.seed, 1 + number);
+    PanelLikelihood data(panel_);
+    Start start = choose_start(number, data, random);
+    Maximiser maximiser = start_at(data, std::move(start.parameters));
+    const auto cannot_catch_up = [&] {
+      return maximiser.point().value + kStepsOfGrace * maximiser.pace() < leader_.value - resolution_;
+    };
+    for (size_t passes = 10; !maximiser.run(passes, resolution_ / 20) && maximiser.passes() < kMostPasses;
+         passes = 3) {
+      if (cannot_catch_up()) return {.start = {}, .passes = maximiser.passes()};
+    }
+    return {{maximiser.point().parameters, std::move(start.name)},
+            maximiser.point().value,
+            maximiser.passes(),
+            has_spare_component(maximiser.objective(), maximiser.point().parameters)};
+  }
+
+  Start choose_start(size_t number, PanelLikelihood& data, Random& random) const {
+    const size_t given = options_.starts.size();
+    if (number < given)
+      return {resized(data, options_.starts[number].parameters, random), options_.starts[number].name};
+    if (number == given && panel_.features + panel_.traits == 0) {
+      const std::optional<Mixture> estimate =
+          spectral_start(panel_, options_.components, options_.prior, options_.seed);
+      if (estimate) return {*estimate, "spectral"};
+    }
+    // Moves are for a leader that is in doubt. One with a spare component has an obvious move to make.
+    if (leader_.has_spare_component || (optima_.size() > 1 && number % 2 == 1))
+      return move_from_leader(random);
+    Parameters parameters = pooled_.select(std::vector<size_t>(options_.components, 0));
+    std::normal_distribution<double> noise;
+    for (const Block block : {Block::utilities, Block::coefficients}) {
+      for (size_t cell = 0; double& value : parameters[block]) {
+        poll_at(cell++);
+        value += noise(random);
+      }
+    }
+    return {std::move(parameters), "random"};
+  }
+
+  Start move_from_leader(Random& random) const {
+    const Parameters& leader = leader_.start.parameters;
+    const bool drops_any = !leader_.has_spare_component && draw_index(random, 3) == 0;
+    const Parameters rest = drop_component(
+        leader, drops_any ? draw_index(random, leader.components()) : least_useful_component(panel_, leader));
+    if (draw_index(random, 2) == 0) return {split_component(panel_, rest, random), "split"};
+    return {seed_component(panel_, rest, random), "seeded"};
+  }
+
+  Parameters resized(PanelLikelihood& data, Parameters parameters, Random& random) const {
+    while (parameters.components() != options_.components) {
+      Maximiser maximiser = start_at(data, std::move(parameters));
+      maximiser.run(3, 0);
+      const Parameters& nearer = maximiser.point().parameters;
+      parameters = nearer.components() < options_.components
+                       ? split_component(panel_, nearer, random)
+                       : drop_component(nearer, least_useful_component(panel_, nearer));
+    }
+    return parameters;
+  }
+
+  const Evidence& evidence_;
+  const Panel& panel_;
+  const SearchOptions& options_;
+  double resolution_;
+  Parameters pooled_;  // one component, roughly fitted
+  Try leader_;
+  std::vector<double> optima_;  // their values
+  size_t leader_hits_ = 0;
+  size_t tries_ = 0;
+  double work_ = 0;
+  size_t leader_since_ = 0;  // the tries and the work when it last rose by more than the resolution
+  double work_of_leader_ = 0;
+};
+
+}  // namespace
+
+Start best_of_starts(const Evidence& evidence, const SearchOptions& options, double resolution) {
+  return Multistart(evidence, options, resolution).run();
+}
+
+}  // namespace mmnl

@@ -11,9 +11,12 @@
 
 namespace {
 
+// A sixteenth more covers the gaps that freed small blocks leave, and what is taken between two polls.
+ptrdiff_t charge_for(size_t bytes) { return static_cast<ptrdiff_t>(bytes + bytes / 16); }
+
 void* taken(void* block) {
   const size_t bytes = malloc_usable_size(block);
-  mmnl::count_memory(static_cast<ptrdiff_t>(bytes));
+  mmnl::count_memory(charge_for(bytes));
   // Nothing polls while a container fills, copies or frees a large block, so make that quick.
   mmnl::prefer_huge_pages(block, bytes);
   return block;
@@ -21,7 +24,7 @@ void* taken(void* block) {
 
 void* given_up(void* block, void (*treat_pages)(void*, size_t) = mmnl::release_pages) {
   const size_t bytes = malloc_usable_size(block);
-  mmnl::count_memory(-static_cast<ptrdiff_t>(bytes));
+  mmnl::count_memory(-charge_for(bytes));
   treat_pages(block, bytes);
   return block;
 }

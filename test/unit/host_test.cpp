@@ -54,7 +54,8 @@ TEST(Cores, FollowTheTightestQuota) {
   EXPECT_EQ(quota_under("", {}), SIZE_MAX);
   EXPECT_EQ(quota_under("0::/", {{"cpu.max", "max 100000"}}), SIZE_MAX);
   EXPECT_EQ(quota_under("0::/", {{"cpu.max", "50000 100000"}}), 1);
-  EXPECT_EQ(quota_under("0::/pod/db", {{"pod/cpu.max", "250000 100000"}, {"pod/db/cpu.max", "800000 100000"}}), 3);
+  EXPECT_EQ(
+      quota_under("0::/pod/db", {{"pod/cpu.max", "250000 100000"}, {"pod/db/cpu.max", "800000 100000"}}), 3);
   for (const auto& [quota, cores] : std::map<std::string, size_t>{{"200000", 2}, {"-1", SIZE_MAX}}) {
     EXPECT_EQ(quota_under("5:cpuset:/other\n4:cpu,cpuacct:/docker/1f",
                           {{"cpu/cpu.cfs_quota_us", quota}, {"cpu/cpu.cfs_period_us", "100000"}}),

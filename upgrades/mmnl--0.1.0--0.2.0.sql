@@ -60,4 +60,9 @@ BEGIN
 END
 $$;
 
+\include alternatives.sql
+\include choice_probability.sql
+\include coefficients.sql
+\include traits.sql
+
 DROP PROCEDURE mmnl_retire(pg_catalog.regprocedure);

@@ -71,6 +71,7 @@ class ByteReader {
       reject(problem);
   }
   [[noreturn]] void reject(std::string_view problem) const;
+  [[nodiscard]] bool is_at_end() const { return rest_.empty(); }
   void require_end() const { require(rest_.empty(), "it has bytes left over"); }
 
   Bytes take(size_t count, size_t bytes_each = 1) {

@@ -6,6 +6,7 @@
 #include "chunks/table_sample.h"
 #include "fit/diagnostics.h"
 #include "fit/refusals.h"
+#include "model/units.h"
 #include "summary/lookalikes.h"
 
 namespace mmnl {
@@ -30,7 +31,7 @@ class GrowingSample {
   const Evidence& operator()(size_t components, double scale) {
     const SamplePlan plan = plan_sample(inventory_, components, scale, plan_.seed);
     if (plan.fraction > plan_.fraction || (plan.is_whole() && !plan_.is_whole())) {
-      TableSample larger(inventory_.items, plan_ = plan);
+      TableSample larger(inventory_, plan_ = plan);
       passes_.ask("drawing a larger sample", {}, {larger.question()});
       larger_.emplace(panel_ = larger.finish().panel);
     }
@@ -48,7 +49,7 @@ class GrowingSample {
 
 Summary survey_chunks(Passes& passes, const Inventory& inventory, const SamplePlan& plan,
                       TableCounts& counts) {
-  TableSample sample(inventory.items, plan);
+  TableSample sample(inventory, plan);
   passes.ask("counting and sampling", inventory.items, {counts.question(), sample.question()});
   Summary summary = sample.finish();
   summary.tally = inventory.tally;
@@ -91,6 +92,13 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
                            {},
                            is_spectral ? "The default method goes on to fit every row."
                                        : "To look for a component too rare to show in it, pass one more."});
+  }
+  if (!plan.is_whole() && sample.panel.traits > 0) {
+    // At the optimum, people's memberships average to what their traits alone would give.
+    Statistics statistics;
+    likelihood.evaluate(mixture_over(fit.model, sample), Order::value, Precision::single, statistics);
+    fit.model.mixture.shares = statistics.members;
+    fit.model.mixture.normalise_shares();
   }
   // The fit has looked only at the respondents in the sample.
   if (inventory.has_blank_respondent && !has_blank(sample.respondents))

@@ -10,10 +10,15 @@ Inventory take_inventory(Passes& passes, size_t longest) {
   Inventory inventory;
   inventory.longest = longest;
   Accumulator items;
+  FeatureTable traits("trait", std::pmr::new_delete_resource());
   std::vector<Residue> residues;
   const auto read = [&](ByteReader& in, std::string_view /*bucket*/) {
     const Names own = Names::read(in);
     items.items.merge(own, read_repeats(in, own.size()));
+    const Design names = Design::read(in);
+    for (const Feature& feature : names.features) items.features.code_of(feature);
+    for (const Feature& trait : names.traits) traits.code_of(trait);
+    inventory.null_values.absorb(in);
     inventory.tally += in.get<Tally>();
     inventory.has_blank_respondent |= in.get<uint8_t>() != 0;
     const auto sizes = in.get<Inventory::Sizes>();
@@ -27,6 +32,8 @@ Inventory take_inventory(Passes& passes, size_t longest) {
              {{Topic::inventory, [&](ByteWriter& out) { out.put<uint64_t>(longest); }, read}});
   Summary all = items.finish();
   inventory.items = std::move(all.items);
+  inventory.measured =
+      measure_table(passes, inventory.items, {all.design.features, traits.sorted().features, {}});
   inventory.repeats = std::move(all.repeats);
   inventory.respondents_are_apart = residues_differ(residues);
   return inventory;
@@ -50,6 +57,8 @@ Reply reply_with_inventory(const Chunk& chunk, ByteReader& terms) {
           residue = residue_of(summary.respondents)](ByteWriter& out) {
     summary.items.write(out);
     out.put_array(summary.repeats);
+    summary.design.write(out);
+    summary.null_values.write(out);
     out.put(summary.tally);
     out.put<uint8_t>(blank ? 1 : 0);
     out.put(sizes);

@@ -3,10 +3,12 @@
 #include "chunks/chunk.h"
 #include "chunks/passes.h"
 #include "chunks/residues.h"
+#include "chunks/table_design.h"
 
 namespace mmnl {
 
-// What the first pass finds: the items, and the sizes that plan the later passes.
+// What the first pass finds: the items, and the sizes that plan the later passes. Attributes and traits take
+// a second.
 struct Inventory {
   struct Sizes {
     uint64_t respondents = 0;  // named ones
@@ -16,7 +18,9 @@ struct Inventory {
   };
 
   Names items;  // in canonical order
+  TableDesign measured;
   Tally tally;
+  NullValues null_values;
   Repeats repeats;
   Sizes sizes;
   size_t longest = 0;  // words of one person in a sample

@@ -9,6 +9,7 @@ void Passes::ask(std::string_view purpose, const Names& items, std::initializer_
   std::string request;
   const auto write = [&](ByteWriter& out) {
     items.write(out);
+    items.empty() ? Design().write(out) : design_.write(out);
     out.put(static_cast<uint8_t>(questions.size()));
     for (const Question& question : questions) {
       out.put(question.topic);

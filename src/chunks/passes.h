@@ -6,15 +6,16 @@
 #include "base/envelope.h"
 #include "base/names.h"
 #include "chunks/chunk_table.h"
+#include "summary/design.h"
 
 namespace mmnl {
 
-// A request is the table's items, then questions: each a topic and its terms. An answer is the chunk's
-// digest, then a reply to each. Neither is ever stored, and neither is trusted.
+// A request is the table's items and design, then questions: each a topic and its terms. An answer is the
+// chunk's digest, then a reply to each. Neither is ever stored, and neither is trusted.
 inline constexpr Format kRequestFormat{"mmnl_pass request", {'M', 'N', 'L', 'Q'}, 1};
 inline constexpr Format kAnswerFormat{"mmnl_pass answer", {'M', 'N', 'L', 'A'}, 1};
 
-enum class Topic : uint8_t { inventory, counts, sample, statistics, respondent_hashes, suspects };
+enum class Topic : uint8_t { inventory, counts, sample, statistics, respondent_hashes, suspects, measures };
 
 struct Question {
   Topic topic;
@@ -30,6 +31,9 @@ class Passes {
   // One pass. `purpose` is for the progress report.
   void ask(std::string_view purpose, const Names& items, std::initializer_list<Question> questions);
 
+  // For every later request that has items.
+  void set_design(Design design) { design_ = std::move(design); }
+
   [[nodiscard]] size_t chunks() const { return first_ ? first_->chunks : 0; }
 
  private:
@@ -40,6 +44,7 @@ class Passes {
   };
 
   ChunkTable& table_;
+  Design design_;
   std::optional<Fingerprint> first_;
   size_t count_ = 0;
 };

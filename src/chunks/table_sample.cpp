@@ -6,7 +6,6 @@
 #include "base/host.h"
 #include "base/limits.h"
 #include "base/random.h"
-#include "summary/row_order.h"
 #include "summary/sampling.h"
 #include "summary/summary_format.h"
 
@@ -26,8 +25,7 @@ class Excerpt {
   void add_person(size_t person, double weight, size_t longest) {
     const Panel& panel = source_.panel;
     const bool named = person < panel.named;
-    const Code respondent = named ? rows_.respondents.code_of(source_.respondents[person]) : kNullCode;
-    if (named) rows_.set_survey_weight(respondent, weight);
+    const Code respondent = importer_.add_person(person, weight);
     const double share = static_cast<double>(longest) / static_cast<double>(panel.words_of(person).size());
     double due = 0;
     size_t seen = 0;
@@ -38,9 +36,7 @@ class Excerpt {
       for (const Item item : row.items()) {
         if (codes_[item] == kNullCode) codes_[item] = rows_.items.code_of(source_.items[item]);
       }
-      words_.resize(std::max(words_.size(), row.length()));
-      renumber_row(row, codes_.data(), words_.data());
-      rows_.add(respondent, Row(words_.data()), named ? row.times() : weight);
+      importer_.add_row(respondent, row, codes_.data(), named ? row.times() : weight);
     }
   }
 
@@ -49,8 +45,8 @@ class Excerpt {
  private:
   const Summary& source_;
   std::vector<Code> codes_;
-  std::vector<Word> words_;
   Accumulator rows_;
+  Importer importer_{source_, rows_};
 };
 
 Summary draw_from_chunk(const Chunk& chunk, const SamplePlan& plan) {
@@ -87,10 +83,11 @@ SamplePlan plan_sample(const Inventory& inventory, size_t components, double sca
   return {fraction, inventory.longest, seed};
 }
 
-TableSample::TableSample(const Names& items, const SamplePlan& plan) : plan_(plan), items_(items.size()) {
-  for (size_t item = 0; item < items_; ++item) {
+TableSample::TableSample(const Inventory& inventory, const SamplePlan& plan)
+    : inventory_(inventory), plan_(plan) {
+  for (size_t item = 0; item < inventory.items.size(); ++item) {
     poll_at(item);
-    rows_.items.code_of(items[item]);
+    rows_.items.code_of(inventory.items[item]);
   }
 }
 
@@ -99,9 +96,17 @@ Question TableSample::question() {
     Summary part = verify_summary(in.take(in.get<uint64_t>()));
     part.tally = {};  // with none skipped, the accumulator keeps the items that no row has
     rows_.merge(part, 1);
-    in.require(!part.has_ratings && rows_.items.size() == items_, "its sample is not of this table");
+    in.require(!part.has_ratings && rows_.items.size() == inventory_.items.size(),
+               "its sample is not of this table");
   };
   return {Topic::sample, [this](ByteWriter& out) { out.put(plan_); }, read};
+}
+
+Summary TableSample::finish() {
+  Summary summary = rows_.finish();
+  summary.null_values = inventory_.null_values;
+  inventory_.measured.standardise(summary);
+  return summary;
 }
 
 Reply reply_with_sample(const Chunk& chunk, ByteReader& terms) {

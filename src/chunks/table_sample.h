@@ -24,16 +24,16 @@ SamplePlan plan_sample(const Inventory& inventory, size_t components, double sca
 // Collects the chunks' shares of a sample. Ask its question once.
 class TableSample {
  public:
-  TableSample(const Names& items, const SamplePlan& plan);
+  TableSample(const Inventory& inventory, const SamplePlan& plan);
 
   Question question();
 
-  // It lists all the table's items, also those that none of its rows has.
-  [[nodiscard]] Summary finish() { return rows_.finish(); }
+  // It is standardised, and lists all the table's items and features, also those that none of its rows has.
+  [[nodiscard]] Summary finish();
 
  private:
+  const Inventory& inventory_;
   SamplePlan plan_;
-  size_t items_;
   Accumulator rows_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "base/limits.h"
+#include "fit/attribute_diagnostics.h"
 #include "fit/diagnostics.h"
 #include "fit/refusals.h"
 #include "kernel/panel_likelihood.h"
@@ -157,6 +158,8 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
   require_memory(static_cast<double>(summary.items.size() * most * (4 * most + 40)), "keeping every model");
   Comparison comparison;
   remark_on_rows(summary, comparison.remarks);
+  Design design = summary.design;
+  remark_on_design(summary, design, comparison.remarks);
   remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), comparison.remarks);
   if (most > 1) remark_on_times(summary.panel, comparison.remarks);
   if (most < options.components) {

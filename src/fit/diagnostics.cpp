@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "fit/numbering.h"
+#include "model/units.h"
 #include "summary/lookalikes.h"
 
 namespace mmnl {
@@ -29,7 +30,7 @@ std::string list_items(const Names& names, const std::vector<Item>& items) {
   constexpr size_t kShown = 5;
   std::string list;
   for (const Item item : std::span(items).first(std::min(kShown, items.size())))
-    append(list, ", ", quoted_id(names[item]));
+    append(list, ", ", names[item] == kNullItem ? "NULL" : quoted_id(names[item]));
   return items.size() > kShown ? concat(list, " and ", items.size() - kShown, " more") : list;
 }
 
@@ -50,6 +51,10 @@ bool are_duplicates(const Mixture& mixture, size_t a, size_t b) {
   constexpr double kIndistinct = 0.05;
   for (size_t item = 0; item < mixture.items(); ++item) {
     if (std::abs(mixture.utility(item, a) - mixture.utility(item, b)) > kIndistinct) return false;
+  }
+  for (size_t first = 0; first < mixture.coefficients.size(); first += mixture.components()) {
+    if (std::abs(mixture.coefficients[first + a] - mixture.coefficients[first + b]) > kIndistinct)
+      return false;
   }
   return true;
 }
@@ -177,7 +182,10 @@ std::string degenerate_components(const Mixture& mixture, double people) {
 }
 
 void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
-  const std::string list = degenerate_components(model.mixture, model.report->respondents);
+  Mixture standardised = model.mixture;
+  for (size_t cell = 0; cell < standardised.coefficients.size(); ++cell)
+    standardised.coefficients[cell] *= model.design.features[cell / standardised.components()].spread;
+  const std::string list = degenerate_components(standardised, model.report->respondents);
   if (!list.empty()) {
     remarks.push_back(
         {Level::notice,
@@ -193,11 +201,12 @@ void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
   }
 }
 
-void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
+void remark_on_numbers(const Model& model, const Summary& summary, const std::optional<Model>& previous,
                        std::vector<Remark>& remarks) {
   if (!previous || previous->mixture.components() <= model.mixture.components()) return;
   std::string moves;
-  for (const auto& [before, now] : moved_numbers(model.mixture, mixture_over(*previous, model.items)))
+  for (const auto& [before, now] :
+       moved_numbers(mixture_over(model, summary), mixture_over(*previous, summary)))
     append(moves, "; ", concat("component ", before + 1, " of previous is now component ", now + 1));
   if (moves.empty()) return;
   remarks.push_back({Level::notice, moves, "There are fewer components, and numbers leave no gap.",

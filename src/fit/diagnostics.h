@@ -26,7 +26,7 @@ void remark_on_items(const Names& items, const Islands& islands, const OneSidedI
 void remark_on_components(const Model& model, std::vector<Remark>& remarks);
 
 // Components that could not keep the numbers they had in `previous`.
-void remark_on_numbers(const Model& model, const std::optional<Model>& previous,
+void remark_on_numbers(const Model& model, const Summary& summary, const std::optional<Model>& previous,
                        std::vector<Remark>& remarks);
 
 // Such as "2 with a NULL or blank argument, 1 with zero times".

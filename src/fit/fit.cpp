@@ -6,11 +6,13 @@
 
 #include "base/host.h"
 #include "base/limits.h"
+#include "fit/attribute_diagnostics.h"
 #include "fit/components.h"
 #include "fit/diagnostics.h"
 #include "fit/numbering.h"
 #include "fit/refusals.h"
 #include "kernel/panel_likelihood.h"
+#include "model/units.h"
 #include "spectral/spectral.h"
 
 namespace mmnl {
@@ -26,28 +28,23 @@ Estimate estimate_mixture(const FitRows& rows, size_t components, const FitOptio
   // Only a likelihood fit has been through the race itself.
   search.warm =
       options.previous && options.previous->report && options.previous->report->method == "likelihood";
-  if (options.previous)
-    search.starts.push_back({mixture_over(*options.previous, rows.at_hand.items), "previous"});
+  if (options.previous) search.starts.push_back({mixture_over(*options.previous, rows.at_hand), "previous"});
   return maximise_likelihood(rows.all, search);
 }
 
 Model complete_model(const Summary& summary, const Evidence& evidence, double people, Likelihood& data,
                      Estimate estimate, const FitOptions& options) {
-  Model model{summary.items,
-              tidy_mixture(std::move(estimate.mixture), evidence.islands),
-              evidence.islands.of_item,
-              evidence.counts.appearances,
-              {}};
-  if (options.previous)
-    model.mixture = keep_numbers(model.mixture, mixture_over(*options.previous, summary.items));
+  Mixture mixture = tidy_mixture(std::move(estimate.mixture), evidence.islands, summary.panel);
+  if (options.previous) mixture = keep_numbers(mixture, mixture_over(*options.previous, summary));
   // Over millions of entries the floats' errors cancel to 8 digits or more, and doubles would cost two
   // passes.
   const bool is_large = evidence.counts.entries >= 4'000'000 && evidence.counts.persons >= 100'000;
   if (!is_large || !estimate.log_likelihood) {
     Statistics statistics;
-    data.evaluate(model.mixture, Order::value, is_large ? Precision::single : Precision::full, statistics);
+    data.evaluate(mixture, Order::value, is_large ? Precision::single : Precision::full, statistics);
     estimate.log_likelihood = statistics.log_likelihood;
   }
+  Model model = model_of(summary, std::move(mixture), evidence.islands.of_item, evidence.counts.appearances);
   model.report = FitReport{.respondents = people,
                            .rows_used = summary.tally.used,
                            .rows_skipped = summary.tally.skipped(),
@@ -89,7 +86,7 @@ double checked_prior(double prior) {
   return std::max(prior, kFaintestPrior);
 }
 
-Mixture tidy_mixture(Mixture mixture, const Islands& islands) {
+Mixture tidy_mixture(Mixture mixture, const Islands& islands, const Panel& panel) {
   // Digits beyond the ninth are the optimiser's noise, and would break ties between items that the data
   // treats alike.
   constexpr double kGrid = 1 << 30;
@@ -97,10 +94,10 @@ Mixture tidy_mixture(Mixture mixture, const Islands& islands) {
   for (double& utility : mixture.utilities) utility = std::nearbyint(utility * kGrid) / kGrid + 0.0;
   islands.centre(mixture.utilities);
 
+  const std::vector<double> shares = average_shares(mixture, panel);
   std::vector<size_t> order(mixture.components());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t a, size_t b) { return mixture.shares[a] > mixture.shares[b]; });
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return shares[a] > shares[b]; });
   return mixture.select(order);
 }
 
@@ -121,6 +118,7 @@ Fit fit_model(const Summary& summary, const FitOptions& options) {
 
 Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   Fit fit;
+  if (options.method == Method::spectral) refuse_spectral_design(rows.at_hand.design);
   remark_on_rows(rows.at_hand, fit.remarks);
   remark_on_items(rows.at_hand.items, rows.all.evidence.islands, rows.one_sided, fit.remarks);
   if (options.components != 1 && options.method == Method::likelihood &&
@@ -132,8 +130,9 @@ Fit fit_rows(const FitRows& rows, const FitOptions& options) {
                                               : estimate_with(options.components);
   fit.model = complete_model(rows.at_hand, rows.all.evidence, rows.people, rows.all.likelihood,
                              std::move(estimate), options);
+  remark_on_design(rows.at_hand, fit.model.design, fit.remarks);
   remark_on_components(fit.model, fit.remarks);
-  remark_on_numbers(fit.model, options.previous, fit.remarks);
+  remark_on_numbers(fit.model, rows.at_hand, options.previous, fit.remarks);
   return fit;
 }
 

@@ -53,7 +53,7 @@ Fit fit_rows(const FitRows& rows, const FitOptions& options);
 Model make_model(const Summary& summary, const Evidence& evidence, Estimate estimate,
                  const FitOptions& options);
 
-// The rounding, and the numbering by share, alone.
-Mixture tidy_mixture(Mixture mixture, const Islands& islands);
+// The rounding, and the numbering by share, alone. Shares are averaged over the traits of `panel`.
+Mixture tidy_mixture(Mixture mixture, const Islands& islands, const Panel& panel = {});
 
 }  // namespace mmnl

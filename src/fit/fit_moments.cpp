@@ -47,7 +47,7 @@ Fit fit_model(const MomentSummary& moments, const FitOptions& options) {
   remark_on_rows(outcomes, fit.remarks);
   remark_on_items(moments.items, evidence.islands, find_one_sided_items(outcomes.panel), fit.remarks);
   remark_on_components(fit.model, fit.remarks);
-  remark_on_numbers(fit.model, options.previous, fit.remarks);
+  remark_on_numbers(fit.model, outcomes, options.previous, fit.remarks);
   return fit;
 }
 

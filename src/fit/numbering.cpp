@@ -36,6 +36,16 @@ CostTable component_gaps(const Mixture& found, const Mixture& previous) {
     for (size_t old = 0; old < size; ++old)
       squares[k][old] -= sums[k][old] * sums[k][old] / std::max(1.0, known);
   }
+  // Standardised coefficients are on the utilities' scale.
+  for (size_t feature = 0; feature < found.coefficients.size() / found.components(); ++feature) {
+    for (size_t k = 0; k < found.components(); ++k) {
+      for (size_t old = 0; old < previous.components(); ++old) {
+        const double gap = found.coefficients[feature * found.components() + k] -
+                           previous.coefficients[feature * previous.components() + old];
+        squares[k][old] += gap * gap;
+      }
+    }
+  }
   return squares;
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "attributes/traits.h"
 #include "base/host.h"
+#include "fit/attribute_diagnostics.h"
 #include "fit/diagnostics.h"
 
 namespace mmnl {
@@ -31,17 +33,30 @@ void refuse_null_summary() {
 void require_usable_rows(const Summary& summary) {
   if (distinct_respondents(summary.panel) == 0) {
     const std::string reasons = skip_reasons(summary.tally);
+    const std::string nulls = list_null_values(summary.null_values);
     throw Error(
         Fault::unanswerable,
-        concat("the summary has no usable row", reasons.empty() ? "" : "; skipped: ", reasons),
+        concat("the summary has no usable row", reasons.empty() ? "" : "; skipped: ", reasons,
+               nulls.empty() ? "" : "; NULL attributes: ", nulls),
         "A usable row compares at least two different items, with no NULL argument but the respondent.");
   }
-  if (summary.items.size() < 2) {
+  require_every_trait(summary);
+  if (summary.items.size() < 2 && summary.design.features.empty()) {
     throw Error(
         Fault::unanswerable,
         concat("the rows name only one item, ", quoted_id(summary.items[0]), ", so nothing is compared"),
         "Pass the items that were on offer as shown.");
   }
+}
+
+void refuse_spectral_design(const Design& design) {
+  if (design.empty()) return;
+  const bool has_attributes = !design.features.empty();
+  throw Error(
+      Fault::unanswerable,
+      concat("the spectral method takes no ", has_attributes ? "attributes" : "traits",
+             ", but the summary has ", quoted_id((has_attributes ? design.features : design.traits)[0].name)),
+      "Use the default method.");
 }
 
 const char* lone_answer(const Counts& counts) {

@@ -11,6 +11,9 @@ namespace mmnl {
 
 void require_usable_rows(const Summary& summary);
 
+// Throws if there are attributes or traits.
+void refuse_spectral_design(const Design& design);
+
 // What every respondent gave, if that is too little to show components. Otherwise null.
 const char* lone_answer(const Counts& counts);
 

@@ -10,6 +10,7 @@
 #include "fit/fit.h"
 #include "fit/refusals.h"
 #include "inference/variances.h"
+#include "model/units.h"
 
 namespace mmnl {
 namespace {
@@ -110,6 +111,8 @@ double checked_level(double level) {
 
 Intervals find_intervals(const Model& model, Summary summary, double level) {
   require_usable_rows(summary);
+  if (!model.design.empty() || !summary.design.empty())
+    throw Error(Fault::unanswerable, "intervals take no attributes or traits");
   const size_t components = model.mixture.components();
   require_memory(
       static_cast<double>(model.mixture.utilities.size() * (sizeof(Interval) + 4 * sizeof(double))),
@@ -117,7 +120,7 @@ Intervals find_intervals(const Model& model, Summary summary, double level) {
   const std::vector<Item> numbers = include_items(model.items, summary);
   const Evidence evidence(summary.panel);
   const double prior = checked_prior(model.report ? model.report->prior : kDefaultPrior);
-  const Variances variances = find_variances(evidence, mixture_over(model, summary.items), prior);
+  const Variances variances = find_variances(evidence, mixture_over(model, summary), prior);
 
   std::vector<std::vector<Item>> islands(evidence.islands.count);
   for (Item item = 0; item < numbers.size(); ++item)

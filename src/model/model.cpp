@@ -5,56 +5,41 @@
 #include <numeric>
 
 #include "base/host.h"
-#include "base/interner.h"
 #include "base/limits.h"
 
 namespace mmnl {
 namespace {
 
-// With `keep_others`, the model's items that are not among `items` follow them.
-Mixture align(const Model& model, const Names& items, bool keep_others) {
-  const size_t components = model.mixture.components();
-  require_memory(
-      static_cast<double>((items.size() + model.items.size()) * (2 * components * sizeof(double) + 40)),
-      "matching the model's items");
-  Interner numbers;
-  for (size_t item = 0; item < items.size(); ++item) {
-    poll_at(item);
-    numbers.intern(items[item]);
+bool is_amount(double value) { return std::isfinite(value) && value >= 0; }
+
+// Those that the likelihood can tell from the others. A text has one fewer than its levels.
+size_t free_coefficients(const Features& features, const std::vector<ItemAttribute>& of_items) {
+  size_t count = 0;
+  for (const Attribute attribute : attributes_of(features)) {
+    const Feature& first = features[attribute.first];
+    if (first.spread > 0 && std::ranges::count(of_items, attribute.first, &ItemAttribute::feature) == 0)
+      count += attribute.count - (first.level ? 1 : 0);
   }
-  Mixture mixture(items.size(), components);
-  mixture.shares = model.mixture.shares;
-  for (size_t item = 0; item < model.items.size(); ++item) {
-    poll_at(item);
-    const double* utilities = &model.mixture.utilities[item * components];
-    const uint32_t number = numbers.find(model.items[item]);
-    if (number != Interner::kAbsent) {
-      std::copy_n(utilities, components, &mixture.utility(number, 0));
-    } else if (keep_others) {
-      mixture.utilities.insert(mixture.utilities.end(), utilities, utilities + components);
-    }
-  }
-  return mixture;
+  return count + (none_of(features) == kNoFeature ? 0 : 1);
 }
 
-bool is_amount(double value) { return std::isfinite(value) && value >= 0; }
+bool are_coefficients(const std::vector<double>& values, size_t count) {
+  return values.size() == count &&
+         std::ranges::all_of(values, [](double value) { return std::abs(value) <= kMaxCoefficient; });
+}
 
 }  // namespace
 
-bool has_ballots(const Panel& panel) {
-  size_t rows = 0;
-  for (const Row row : Rows(panel.words)) {
-    poll_at(rows++);
-    if (row.form() == Form::ballot) return true;
-  }
-  return false;
+size_t Model::island_count() const {
+  return islands.empty() ? 1 : 1 + size_t{*std::max_element(islands.begin(), islands.end())};
 }
-
-size_t Model::island_count() const { return 1 + size_t{*std::max_element(islands.begin(), islands.end())}; }
 
 std::optional<double> Model::bic() const {
   if (!report || !report->log_likelihood) return std::nullopt;
-  const size_t parameters = mixture.components() * (items.size() - island_count() + 1) - 1;
+  const size_t utilities = items.empty() ? 0 : items.size() - island_count() + (counts_from_null ? 1 : 0);
+  const size_t parameters =
+      mixture.components() * (utilities + free_coefficients(design.features, design.item_attributes)) +
+      (mixture.components() - 1) * (1 + free_coefficients(design.traits, {}));
   // Uneven weights inflate a chance gain in log-likelihood by the design effect. Dividing by it is Rao and
   // Scott's first-order correction, and the penalty takes the effective sample size.
   const double effect = report->design_effect;
@@ -69,7 +54,7 @@ double mean_utility(const Mixture& mixture, size_t component) {
     poll_at(item);
     sum += mixture.utility(item, component);
   }
-  return static_cast<double>(sum / items);
+  return items == 0 ? 0 : static_cast<double>(sum / items);
 }
 
 void verify_model(const Model& model, Fault fault) {
@@ -81,7 +66,8 @@ void verify_model(const Model& model, Fault fault) {
   };
   const size_t items = model.items.size();
   const std::vector<double>& shares = model.mixture.shares;
-  require(items >= 1 && items <= kMaxItems, "it has ", items, " items, not 1 to ", kMaxItems);
+  require((items >= 1 || !model.design.features.empty()) && items <= kMaxItems, "it has ", items,
+          " items, not 1 to ", kMaxItems);
   require(!shares.empty() && shares.size() <= kMaxComponents, "it has ", shares.size(),
           " components, not 1 to ", kMaxComponents);
   model.items.require_distinct(fault);
@@ -93,14 +79,27 @@ void verify_model(const Model& model, Fault fault) {
     require(std::abs(utility) <= kMaxUtility, "a utility is ", utility, ", beyond the limit of ",
             kMaxUtility);
   }
-  for (size_t k = 0; k < shares.size(); ++k) {
+  for (size_t k = 0; k < shares.size() && !model.counts_from_null; ++k) {
     require(std::abs(mean_utility(model.mixture, k)) <= kCentreMargin, "its utilities do not average 0");
   }
-  require(model.islands.size() == items && model.island_count() <= items,
+  require(model.islands.size() == items && model.island_count() <= std::max<size_t>(1, items),
           "its islands do not match its items");
   require((model.appearances.empty() || model.appearances.size() == items) &&
               std::all_of(model.appearances.begin(), model.appearances.end(), is_amount),
           "its appearances do not match its items");
+  const Design& design = model.design;
+  if (const char* flaw = design.flaw(items)) require(false, flaw);
+  require(are_coefficients(model.mixture.coefficients, design.features.size() * shares.size()) &&
+              are_coefficients(model.mixture.trait_effects, design.traits.size() * shares.size()),
+          "its attributes and traits need one coefficient in range for each share");
+  const std::vector<double>& central = model.central_shares;
+  require(design.traits.empty()
+              ? central.empty()
+              : central.size() == shares.size() && std::ranges::all_of(central, is_amount) &&
+                    std::abs(std::accumulate(central.begin(), central.end(), 0.0) - 1) <= kShareMargin,
+          "its central shares do not match its traits and its components");
+  require(!model.counts_from_null || !design.features.empty(),
+          "it counts from a NULL item, but has no attributes");
   if (!model.report) return;
   const FitReport& report = *model.report;
   require(is_amount(report.respondents) && report.respondents > 0 && is_amount(report.prior) &&
@@ -108,12 +107,6 @@ void verify_model(const Model& model, Fault fault) {
               std::isfinite(report.log_likelihood.value_or(0)) &&
               std::max({report.rows_used, report.rows_skipped, report.iterations}) <= INT64_MAX,
           "a figure of its fit is out of range");
-}
-
-Mixture mixture_over(const Model& model, const Names& items) { return align(model, items, false); }
-
-Mixture mixture_for(const Model& model, const Summary& summary) {
-  return align(model, summary.items, has_ballots(summary.panel));
 }
 
 }  // namespace mmnl

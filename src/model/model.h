@@ -10,6 +10,9 @@
 
 namespace mmnl {
 
+// An item that the model has not seen. It has utility 0 and score 0.
+inline constexpr Item kUnseenItem = UINT32_MAX;
+
 // How a model was fitted.
 struct FitReport {
   double respondents = 0;
@@ -27,13 +30,18 @@ struct FitReport {
 };
 
 // A mixture with its items' ids. Utilities average 0 in each component. A model written by hand has no
-// appearances and no report, and is one island.
+// appearances and no report, and is one island. Unlike a fit's mixture, it is in the user's units: units.h.
 struct Model {
   Names items;
   Mixture mixture;
   std::vector<uint32_t> islands;  // of each item, from 0
   std::vector<double> appearances;
   std::optional<FitReport> report;
+
+  // The utilities include the effects of design.item_attributes, whose centres are an unseen item's values.
+  Design design = {};
+  std::vector<double> central_shares = {};  // with traits: those of somebody at their centres
+  bool counts_from_null = false;  // the utilities are measured from a NULL item's, and need not average 0
 
   [[nodiscard]] size_t island_count() const;
   [[nodiscard]] std::optional<double> bic() const;
@@ -46,19 +54,12 @@ struct Model {
 inline constexpr double kShareMargin = 1e-12;
 inline constexpr double kCentreMargin = 1e-10;
 
+// Leaves room to multiply by any value, and to add up.
+inline constexpr double kMaxCoefficient = 1e200;
+
 double mean_utility(const Mixture& mixture, size_t component);
 
 // Throws `fault` unless every later use of a model from outside is safe.
 void verify_model(const Model& model, Fault fault);
-
-// Whether some row ranks its items above every other.
-bool has_ballots(const Panel& panel);
-
-// The model's mixture over these items, with utility 0 for those that it has not seen.
-Mixture mixture_over(const Model& model, const Names& items);
-
-// The same over a summary's items. If the summary has ballots, the model's other items follow, to be
-// outranked.
-Mixture mixture_for(const Model& model, const Summary& summary);
 
 }  // namespace mmnl

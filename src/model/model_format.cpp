@@ -45,6 +45,13 @@ void write_model(const Model& model, const Allocate& allocate) {
     out.put_array(model.appearances);
     out.put<uint8_t>(model.report ? 1 : 0);
     if (model.report) write_report(*model.report, out);
+    out.put<uint8_t>(model.design.empty() ? 0 : 1);
+    if (model.design.empty()) return;
+    model.design.write(out);
+    out.put_array(model.mixture.coefficients);
+    out.put_array(model.mixture.trait_effects);
+    out.put_array(model.central_shares);
+    out.put<uint8_t>(model.counts_from_null ? 1 : 0);
   };
   seal(kModelFormat, write, allocate);
 }
@@ -59,6 +66,13 @@ Model read_model(Bytes value) {
   in.get_array(model.islands);
   in.get_array(model.appearances);
   if (in.get<uint8_t>() != 0) model.report = read_report(in, version_of(kModelFormat, value));
+  if (version_of(kModelFormat, value) >= 2 && in.get<uint8_t>() != 0) {
+    model.design = Design::read(in);
+    in.get_array(model.mixture.coefficients);
+    in.get_array(model.mixture.trait_effects);
+    in.get_array(model.central_shares);
+    model.counts_from_null = in.get<uint8_t>() != 0;
+  }
   in.require_end();
   return model;
 }

@@ -116,7 +116,7 @@ FitReport report_from_json(const Json& fit) {
 }
 
 // What is already normalised, but for rounding, keeps its bits.
-Mixture mixture_from_json(const Json& root, size_t items) {
+Mixture mixture_from_json(const Json& root, size_t items, bool is_centred) {
   Mixture mixture;
   mixture.shares = as_numbers(member(root, "shares"), "shares");
   const double total = std::accumulate(mixture.shares.begin(), mixture.shares.end(), 0.0);
@@ -138,13 +138,76 @@ Mixture mixture_from_json(const Json& root, size_t items) {
     const std::vector<double> utilities = as_numbers(lists[k], "utilities");
     for (size_t item = 0; item < items; ++item) mixture.utility(item, k) = utilities[item];
     // Far from 0 the mean is rounded, and a second pass takes out what that left.
-    for (int pass = 0; pass < 2; ++pass) {
+    for (int pass = 0; pass < 2 && is_centred; ++pass) {
       const double mean = mean_utility(mixture, k);
       if (std::abs(mean) <= kCentreMargin) break;
       for (size_t item = 0; item < items; ++item) mixture.utility(item, k) -= mean;
     }
   }
   return mixture;
+}
+
+Feature feature_from_json(const Json& entry) {
+  Feature feature{as_text(member(entry, "name"), "name"), {}};
+  if (entry.contains("level")) feature.level = as_text(entry["level"], "level");
+  if (entry.contains("centre")) feature.centre = as_number(entry["centre"], "centre");
+  if (entry.contains("spread")) feature.spread = as_number(entry["spread"], "spread");
+  feature.is_measurable = !entry.contains("measurable") || entry["measurable"] != false;
+  return feature;
+}
+
+// They may come in any order.
+Features features_from_json(const Json& root, const char* key, size_t components,
+                            std::vector<double>& coefficients) {
+  if (!root.contains(key)) return {};
+  if (as_list(root[key], key).size() > kMaxFeatures) reject("it has too many attributes");
+  std::vector<std::pair<Feature, std::vector<double>>> entries;
+  for (const Json& entry : root[key]) {
+    poll();
+    entries.emplace_back(feature_from_json(entry), as_numbers(member(entry, "coefficients"), "coefficients"));
+    if (entries.back().second.size() != components)
+      reject(concat(quoted_id(entries.back().first.name), " needs one coefficient for each share"));
+  }
+  std::ranges::sort(entries, [](const auto& a, const auto& b) { return comes_before(a.first, b.first); });
+  Features features;
+  for (const auto& [feature, own] : entries) {
+    features.push_back(feature);
+    coefficients.insert(coefficients.end(), own.begin(), own.end());
+  }
+  return features;
+}
+
+ItemAttribute item_attribute_from_json(const Features& features, const std::string& name, const Json& list) {
+  constexpr const char* kKey = "item_attributes";
+  const Attribute attribute = find_attribute(features, name);
+  if (attribute.count == 0) reject(concat(quoted_id(kKey), " names an unknown attribute"));
+  ItemAttribute own{attribute.first, {}};
+  for (const Json& value : as_list(list, kKey)) {
+    poll_at(own.values.size());
+    if (value.is_null()) {
+      own.values.push_back(kUnknown);
+    } else {
+      own.values.push_back(features[attribute.first].level
+                               ? find_level(features, attribute, as_text(value, kKey))
+                               : as_number(value, kKey));
+    }
+  }
+  return own;
+}
+
+void design_from_json(const Json& root, Model& model) {
+  Design& design = model.design;
+  Mixture& mixture = model.mixture;
+  design.features = features_from_json(root, "attributes", mixture.components(), mixture.coefficients);
+  design.traits = features_from_json(root, "traits", mixture.components(), mixture.trait_effects);
+  if (!design.traits.empty()) {
+    model.central_shares = root.contains("central_shares")
+                               ? as_numbers(root["central_shares"], "central_shares")
+                               : mixture.shares;
+  }
+  if (!root.contains("item_attributes")) return;
+  for (const auto& [name, list] : root["item_attributes"].items())
+    design.item_attributes.push_back(item_attribute_from_json(design.features, name, list));
 }
 
 // Hands the text to the parser, polling as it goes.
@@ -181,6 +244,44 @@ Json parse(std::string_view text) {
   }
 }
 
+void append_features(const JsonText& text, const Features& features,
+                     const std::vector<double>& coefficients) {
+  const size_t components = coefficients.size() / features.size();
+  append_list(text, features.size(), [&](size_t index) {
+    const Feature& feature = features[index];
+    Json entry{{"name", feature.name},
+               {"centre", feature.centre},
+               {"spread", feature.spread},
+               {"coefficients", std::span(coefficients).subspan(index * components, components)}};
+    if (feature.level) entry["level"] = *feature.level;
+    if (!feature.is_measurable) entry["measurable"] = false;
+    return entry;
+  });
+}
+
+void write_design(const Model& model, const JsonText& text) {
+  const Design& design = model.design;
+  if (model.counts_from_null) text += R"(,"counts_from_null":true)";
+  if (!design.features.empty()) {
+    text += R"(,"attributes":)";
+    append_features(text, design.features, model.mixture.coefficients);
+  }
+  for (const ItemAttribute& own : design.item_attributes) {
+    const Feature& first = design.features[own.feature];
+    text += &own == design.item_attributes.data() ? R"(,"item_attributes":{)" : ",";
+    text += text.dump(first.name) + ":";
+    append_list(text, own.values.size(), [&](size_t item) {
+      const double value = own.values[item];
+      if (value == kUnknown) return Json();
+      return first.level ? Json(design.features[static_cast<size_t>(value)].level.value_or("")) : Json(value);
+    });
+  }
+  if (!design.item_attributes.empty()) text += "}";
+  if (design.traits.empty()) return;
+  text += R"(,"central_shares":)" + Json(model.central_shares).dump() + R"(,"traits":)";
+  append_features(text, design.traits, model.mixture.trait_effects);
+}
+
 void write_json(const Model& model, const JsonText& text) {
   const Mixture& mixture = model.mixture;
   const size_t items = model.items.size();
@@ -200,6 +301,7 @@ void write_json(const Model& model, const JsonText& text) {
     text += R"(,"appearances":)";
     append_list(text, items, [&](size_t item) { return model.appearances[item]; });
   }
+  write_design(model, text);
   if (model.report) text += R"(,"fit":)" + text.dump(report_to_json(*model.report));
   text += "}";
 }
@@ -234,7 +336,9 @@ Model model_from_json(std::string_view text) {
     poll_at(model.items.size());
     model.items.push_back(as_text(item, "items"));
   }
-  model.mixture = mixture_from_json(root, model.items.size());
+  model.counts_from_null = root.contains("counts_from_null") && root["counts_from_null"] == true;
+  model.mixture = mixture_from_json(root, model.items.size(), !model.counts_from_null);
+  design_from_json(root, model);
   if (root.contains("islands")) {
     for (const Json& island : as_list(root["islands"], "islands")) {
       model.islands.push_back(

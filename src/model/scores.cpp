@@ -11,7 +11,7 @@ std::vector<double> scores_of(const Mixture& mixture) {
   const size_t components = mixture.components();
   const size_t items = mixture.items();
   std::vector<double> scores(mixture.utilities.size());
-  for (size_t k = 0; k < components; ++k) {
+  for (size_t k = 0; k < components && items > 0; ++k) {
     double best = mixture.utility(0, k);
     for (size_t item = 0; item < items; ++item) best = std::max(best, mixture.utility(item, k));
     double total = 0;

@@ -15,6 +15,10 @@ Simulator::Simulator(const Mixture& mixture, int64_t shown, uint64_t seed)
       components_(mixture.shares.begin(), mixture.shares.end()),
       deck_(mixture.items()) {
   const size_t most = std::min(deck_.size(), kMaxRowItems);
+  if (most < 2) {
+    throw Error(Fault::unanswerable, concat("the model has ", counted(most, "item"), ", too few to rank"),
+                "Simulate choices among attributes with mmnl_choice_probability and random().");
+  }
   if (shown < 2 || static_cast<size_t>(shown) > most) {
     throw Error(Fault::invalid_value, concat("shown must be from 2 to ", most, ", not ", shown),
                 "Each row ranks that many of the model's items.");

@@ -76,6 +76,8 @@ class Picture {
         widest_contrast_ = std::max(widest_contrast_, contrast_length(contrast));
         make_room_for(contrast.item);
       }
+      make_room_for(model.design.features, profile.attributes, attributes_);
+      make_room_for(model.design.traits, profile.traits, traits_);
     }
     favourites_height_ = section_height(profiles_[0].favourites.size());
     contrasts_height_ = section_height(contrasts);
@@ -107,6 +109,12 @@ class Picture {
   }
 
  private:
+  // A section of coefficients.
+  struct Effects {
+    double height = 0;
+    double largest = 0;
+  };
+
   static double section_height(size_t lines) {
     return lines == 0 ? 0 : kSectionHead + static_cast<double>(lines) * kLineHeight;
   }
@@ -118,6 +126,23 @@ class Picture {
   void make_room_for(Item item) {
     poll();
     widest_label_ = std::max(widest_label_, text_width(options_.label_of(model_.items[item]), kItemFont));
+  }
+
+  void make_room_for(const Features& features, const std::vector<Effect>& effects, Effects& section) {
+    section.height = section_height(effects.size());
+    for (const Effect& effect : effects) {
+      poll();
+      section.largest = std::max(section.largest, std::abs(effect.standardised));
+      widest_label_ = std::max(widest_label_, text_width(label_of(features[effect.feature]), kItemFont));
+    }
+  }
+
+  [[nodiscard]] Label label_of(const Feature& feature) const {
+    Label label = options_.label_of(feature.name);
+    if (!feature.level) return label;
+    for (const Label& part : {ascii_label(": "), options_.label_of(*feature.level)})
+      label.insert(label.end(), part.begin(), part.end());
+    return label;
   }
 
   [[nodiscard]] bool is_mixed() const { return profiles_.size() > 1; }
@@ -132,7 +157,9 @@ class Picture {
     const double least = columns() == 1 ? 520 : columns() == 2 ? 380 : 300;
     return std::clamp(std::ceil(widest_label_) + kFigureWidth + 2 * kCardPadding, least, 1.4 * least);
   }
-  [[nodiscard]] double card_height() const { return kCardHead + favourites_height_ + contrasts_height_ + 6; }
+  [[nodiscard]] double card_height() const {
+    return kCardHead + favourites_height_ + contrasts_height_ + attributes_.height + traits_.height + 6;
+  }
   [[nodiscard]] double line_width() const { return card_width() - 2 * kCardPadding; }
   [[nodiscard]] double inner_width() const {
     return static_cast<double>(columns()) * (card_width() + kCardGap) - kCardGap;
@@ -140,8 +167,10 @@ class Picture {
 
   [[nodiscard]] std::string subtitle() const {
     constexpr const char* kDot = " &#183; ";
-    std::string text = counted(profiles_.size(), "component") + kDot +
-                       grouped_count(static_cast<double>(model_.items.size()), "item");
+    std::string text = counted(profiles_.size(), "component");
+    if (!model_.items.empty()) text += kDot + grouped_count(static_cast<double>(model_.items.size()), "item");
+    if (const size_t attributes = attributes_of(model_.design.features).size(); attributes > 0)
+      text += kDot + counted(attributes, "attribute");
     if (model_.report) text += kDot + grouped_count(model_.report->respondents, "respondent");
     return text;
   }
@@ -158,6 +187,12 @@ class Picture {
       notes.emplace_back(
           "Sets it apart: how much more or less often it picks the item first than everyone else does.");
     }
+    if (attributes_.height > 0)
+      notes.emplace_back(
+          "Attributes: the utility of one unit, or of a level. Bars show that of a typical difference.");
+    if (traits_.height > 0)
+      notes.emplace_back(
+          "Who is in it: what one unit of a trait, or a level, adds to the log odds of the component.");
     if (model_.island_count() > 1)
       notes.emplace_back(
           "The items form islands that were never compared, so scores hold only within an island.");
@@ -191,10 +226,31 @@ class Picture {
       draw_favourite(svg, favourite, colour_of(k), x, line);
       line += kLineHeight;
     }
-    if (contrasts_height_ == 0) return;
     y += favourites_height_;
+    if (contrasts_height_ > 0) draw_contrasts(svg, k, x, y);
+    y += contrasts_height_;
+    if (attributes_.height > 0) draw_section_head(svg, x, y, "ATTRIBUTES", "UTILITY");
+    draw_effects(svg, model_.design.features, profile.attributes, attributes_, colour_of(k), x, y);
+    y += attributes_.height;
+    if (traits_.height > 0) draw_section_head(svg, x, y, "WHO IS IN IT", "LOG ODDS");
+    draw_effects(svg, model_.design.traits, profile.traits, traits_, colour_of(k), x, y);
+  }
+
+  void draw_effects(Svg& svg, const Features& features, const std::vector<Effect>& effects,
+                    const Effects& section, std::string_view colour, double x, double y) const {
+    y += kSectionHead;
+    for (const Effect& effect : effects) {
+      const std::string figure = concat(std::showpos, std::setprecision(3), effect.coefficient);
+      draw_signed_bar(svg, draw_line(svg, label_of(features[effect.feature]), figure, x, y),
+                      effect.standardised / section.largest, colour);
+      y += kLineHeight;
+    }
+  }
+
+  void draw_contrasts(Svg& svg, size_t k, double x, double y) const {
+    const Profile& profile = profiles_[k];
     draw_section_head(svg, x, y, "SETS IT APART", "VS OTHERS");
-    line = y + kSectionHead;
+    double line = y + kSectionHead;
     if (profile.contrasts.empty()) svg.caption(x, line + 11, "Nothing stands out", {13, kMuted});
     for (const Contrast& contrast : profile.contrasts) {
       draw_contrast(svg, contrast, colour_of(k), x, line);
@@ -220,10 +276,10 @@ class Picture {
     svg.caption(x + line_width(), y + 20, right, {10, kMuted, true}, Anchor::end);
   }
 
-  // Draws an item's name and figure over an empty track, and returns the track.
-  Box draw_line(Svg& svg, Item item, std::string_view figure, double x, double y) const {
+  // Draws a name and a figure over an empty track, and returns the track.
+  Box draw_line(Svg& svg, const Label& name, std::string_view figure, double x, double y) const {
     poll();
-    svg.label(x, y + 11, line_width() - kFigureWidth, options_.label_of(model_.items[item]), kItemFont);
+    svg.label(x, y + 11, line_width() - kFigureWidth, name, kItemFont);
     svg.caption(x + line_width(), y + 11, figure, {12, kInk}, Anchor::end);
     const Box track{x, y + 17, line_width(), kBarHeight};
     svg.rectangle(track, kPale, 2);
@@ -232,7 +288,8 @@ class Picture {
 
   void draw_favourite(Svg& svg, const Favourite& favourite, std::string_view colour, double x,
                       double y) const {
-    const Box track = draw_line(svg, favourite.item, percent_markup(favourite.score), x, y);
+    const Box track = draw_line(svg, options_.label_of(model_.items[favourite.item]),
+                                percent_markup(favourite.score), x, y);
     const double scale = track.width / highest_score_;
     svg.rectangle({x, track.y, scale * favourite.score, kBarHeight}, colour, 2);
     if (is_mixed())
@@ -240,12 +297,18 @@ class Picture {
   }
 
   void draw_contrast(Svg& svg, const Contrast& contrast, std::string_view colour, double x, double y) const {
-    const Box track = draw_line(svg, contrast.item, ratio_markup(contrast.log_ratio), x, y);
-    const double middle = x + track.width / 2;
-    const double length = track.width / 2 * contrast_length(contrast) / widest_contrast_;
-    const bool liked = contrast.log_ratio > 0;
-    svg.rectangle({liked ? middle : middle - length, track.y, length, kBarHeight}, liked ? colour : "#98a2b0",
-                  2);
+    const Box track = draw_line(svg, options_.label_of(model_.items[contrast.item]),
+                                ratio_markup(contrast.log_ratio), x, y);
+    draw_signed_bar(svg, track,
+                    std::copysign(contrast_length(contrast) / widest_contrast_, contrast.log_ratio), colour);
+  }
+
+  // From the middle of the track. `reach` is from -1 to 1.
+  static void draw_signed_bar(Svg& svg, const Box& track, double reach, std::string_view colour) {
+    const double middle = track.x + track.width / 2;
+    const double length = track.width / 2 * std::abs(reach);
+    svg.rectangle({reach > 0 ? middle : middle - length, track.y, length, kBarHeight},
+                  reach > 0 ? colour : "#98a2b0", 2);
   }
 
   const Model& model_;
@@ -256,6 +319,8 @@ class Picture {
   double widest_contrast_ = 0;
   double favourites_height_ = 0;
   double contrasts_height_ = 0;
+  Effects attributes_;
+  Effects traits_;
 };
 
 }  // namespace
@@ -263,11 +328,12 @@ class Picture {
 std::string plot_model(const Model& model, const PlotOptions& options) {
   const size_t components = model.mixture.components();
   const size_t top = std::min(options.top, model.items.size());
+  const size_t effects = 6 * std::min(options.top, model.design.features.size() + model.design.traits.size());
   // A line with the longest label, in a string that may have doubled, and again in the caller's copy.
   constexpr double kMostBytesPerLine = 3 * (600 + 2 * 9 * kLongestLabel);
-  require_memory(kMostBytesPerLine * static_cast<double>(top * components),
+  require_memory(kMostBytesPerLine * static_cast<double>((top + effects) * components),
                  concat("a plot of ", counted(top, "item"), " in each component"));
-  return Picture(model, options, profiles_of(model.mixture, top)).draw();
+  return Picture(model, options, profiles_of(model, options.top)).draw();
 }
 
 }  // namespace mmnl

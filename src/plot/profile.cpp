@@ -70,16 +70,38 @@ std::vector<Contrast> contrasts_of(const Mixture& mixture, const std::vector<dou
   return contrasts;
 }
 
+// (none) is left out: its constant depends on the origins of the numbers.
+std::vector<Effect> effects_of(const Features& features, const std::vector<double>& coefficients,
+                               const std::vector<double>& shares, size_t k, size_t most) {
+  Leaders<double> leaders(std::min(most, features.size()));
+  for (Word feature = 0; feature < features.size() && !features[feature].is_none(); ++feature) {
+    double size = 0;
+    for (size_t own = 0; own < shares.size(); ++own)
+      size += shares[own] * std::abs(coefficients[feature * shares.size() + own]);
+    if (size * features[feature].spread > 0) leaders.offer(feature, size * features[feature].spread);
+  }
+  std::vector<Effect> effects;
+  for (const Ranked& leader : leaders.take_ranking()) {
+    const double coefficient = coefficients[leader.item * shares.size() + k];
+    effects.push_back({leader.item, coefficient, coefficient * features[leader.item].spread});
+  }
+  return effects;
+}
+
 }  // namespace
 
-std::vector<Profile> profiles_of(const Mixture& mixture, size_t top) {
+std::vector<Profile> profiles_of(const Model& model, size_t top) {
+  const Mixture& mixture = model.mixture;
+  const size_t items = std::min(top, mixture.items());
   require_memory(static_cast<double>(2 * mixture.utilities.size() * sizeof(double)), "plotting the model");
   const std::vector<double> scores = scores_of(mixture);
   std::vector<Profile> profiles;
   for (size_t k = 0; k < mixture.components(); ++k) {
     poll();
-    profiles.push_back({mixture.shares[k], favourites_of(mixture, scores, k, top),
-                        contrasts_of(mixture, scores, k, std::min(top, kContrastsEachWay))});
+    profiles.push_back({mixture.shares[k], favourites_of(mixture, scores, k, items),
+                        contrasts_of(mixture, scores, k, std::min(items, kContrastsEachWay)),
+                        effects_of(model.design.features, mixture.coefficients, mixture.shares, k, 2 * top),
+                        effects_of(model.design.traits, mixture.trait_effects, mixture.shares, k, top)});
   }
   return profiles;
 }

@@ -60,6 +60,7 @@ size_t ItemIndex::slot_of(const Key& key) const {
 }
 
 void ItemIndex::index_dense_integers(const Names& ids) {
+  if (ids.empty()) return;
   std::vector<int64_t> numbers;
   for (Item item = 0; item < ids.size(); ++item) {
     poll_at(item);

@@ -7,12 +7,9 @@
 
 #include "base/buffer.h"
 #include "base/names.h"
-#include "summary/row.h"
+#include "model/model.h"
 
 namespace mmnl {
-
-// An item that the model has not seen. It has utility 0 and score 0.
-inline constexpr Item kUnseenItem = UINT32_MAX;
 
 // Finds items by id. Calls come one row at a time, and their cost is their cache misses. So an id is known by
 // 96 bits of its hash, which takes one miss where comparing its text would take three.

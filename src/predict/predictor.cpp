@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "kernel/panel_likelihood.h"
 #include "model/scores.h"
+#include "model/units.h"
 
 namespace mmnl {
 namespace {
@@ -21,8 +22,11 @@ size_t predictor_bytes(const Model& model) {
   const size_t figures = (components + 2 + 2 * (components + 1)) * sizeof(double);
   ByteWriter ids;
   model.items.write(ids);
-  const size_t bytes =
-      kFixedBytes + ids.size() + model.items.size() * (figures + ItemIndex::kMostBytesPerItem);
+  model.design.write(ids);
+  const size_t bytes = kFixedBytes + ids.size() +
+                       model.items.size() * (figures + ItemIndex::kMostBytesPerItem) +
+                       (model.design.features.size() + model.design.traits.size()) *
+                           (sizeof(Feature) + components * sizeof(double));
   require_memory(static_cast<double>(bytes), "indexing the model");
   return bytes;
 }
@@ -30,17 +34,12 @@ size_t predictor_bytes(const Model& model) {
 // As mixture_for, but at a cost that follows the summary, unless its ballots outrank every item of the model.
 Mixture looked_up_mixture(const Predictor& predictor, const Summary& summary) {
   if (has_ballots(summary.panel)) return mixture_for(predictor.model(), summary);
-  const size_t components = predictor.components();
-  require_memory(static_cast<double>(summary.items.size() * components * sizeof(double)),
-                 "matching the model's items");
-  Mixture mixture(summary.items.size(), components);
-  mixture.shares = predictor.model().mixture.shares;
-  for (size_t item = 0; item < summary.items.size(); ++item) {
+  std::vector<Item> sources(summary.items.size());
+  for (size_t item = 0; item < sources.size(); ++item) {
     poll_at(item);
-    std::copy_n(predictor.utilities_of(predictor.index().find(summary.items[item])), components,
-                &mixture.utility(item, 0));
+    sources[item] = predictor.index().find(summary.items[item]);
   }
-  return mixture;
+  return mixture_over(predictor.model(), summary, sources);
 }
 
 }  // namespace

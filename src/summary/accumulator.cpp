@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "summary/row_builder.h"
 #include "summary/row_order.h"
+#include "summary/stored_attributes.h"
 
 namespace mmnl {
 namespace {
@@ -30,6 +31,8 @@ void Accumulator::check_so_far() {
 Arrivals Accumulator::arrivals() const {
   return {items,
           respondents,
+          features,
+          traits,
           named_rows_,
           survey_weights_,
           patterns_,
@@ -81,20 +84,18 @@ void Accumulator::set_survey_weight(Code respondent, double weight) {
 
 void Accumulator::merge(const Summary& summary, double times) {
   tally += summary.tally;
+  null_values += summary.null_values;
   const std::vector<Code> codes = items.merge(summary.items, summary.repeats);
   const Panel& panel = summary.panel;
-  std::vector<Word> renumbered;
+  Importer importer(summary, *this);
   for (size_t person = 0; person < panel.persons(); ++person) {
     const bool named = person < panel.named;
-    const Code respondent = named ? respondents.code_of(summary.respondents[person]) : kNullCode;
-    if (named) set_survey_weight(respondent, panel.weights[person]);
+    const Code respondent = importer.add_person(person, panel.weights[person]);
     for (const Row row : panel.rows_of(person)) {
-      if (renumbered.size() < row.length()) renumbered.resize(row.length());
-      renumber_row(row, codes.data(), renumbered.data());
       const double scaled = named ? naming_respondent([&] { return scaled_times(row.times(), times); },
                                                       [&] { return summary.respondents[person]; })
                                   : scaled_times(panel.weights[person], times);
-      add(respondent, Row(renumbered.data()), scaled);
+      importer.add_row(respondent, row, codes.data(), scaled);
     }
   }
 }
@@ -105,6 +106,9 @@ void Accumulator::write(ByteWriter& out) {
   out.put(has_ratings_);
   items.write(out);
   respondents.write(out);
+  features.write(out);
+  traits.write(out);
+  null_values.write(out);
   out.put_array(survey_weights_);
   out.put_array(pattern_counts_);
   patterns_.write(out);
@@ -120,6 +124,9 @@ void Accumulator::absorb(Bytes state) {
   has_ratings_ |= in.get<bool>();
   const std::vector<Code> item_codes = items.absorb(in);
   const std::vector<Code> respondent_codes = respondents.absorb(in);
+  const std::vector<Code> feature_codes = features.absorb(in);
+  traits.absorb(in, respondent_codes);
+  null_values.absorb(in);
 
   Buffer<double> weights;
   in.get_array(weights);
@@ -137,6 +144,7 @@ void Accumulator::absorb(Bytes state) {
     if (scratch_.size() < length) scratch_.resize(length);
     std::memcpy(scratch_.data(), key.data(), key.size());
     renumber_row(Row(scratch_.data()), item_codes.data(), scratch_.data());
+    renumber_features(scratch_.data(), feature_codes);
     if (are_distinct) {
       const std::string_view pattern(reinterpret_cast<const char*>(scratch_.data()), key.size());
       add_count(patterns_.append(pattern), pattern, counts.get<ExactSum>());
@@ -155,6 +163,7 @@ void Accumulator::absorb(Bytes state) {
       Word* place = room_in_log(length);
       *place = respondent_codes[*record];
       named_rows_.commit(renumber_row(row, item_codes.data(), place + 1));
+      renumber_features(place + 1, feature_codes);
       record += length;
     }
   }
@@ -164,8 +173,30 @@ Summary Accumulator::finish() {
   settle();
   Summary summary = canonical_summary(arrivals());
   summary.tally = tally;
+  summary.null_values += null_values;
   summary.has_ratings = has_ratings_;
   return summary;
+}
+
+Code Importer::add_person(size_t person, double weight) {
+  if (person >= source_.panel.named) return kNullCode;
+  const Code respondent = rows_.respondents.code_of(source_.respondents[person]);
+  rows_.set_survey_weight(respondent, weight);
+  for (size_t index = 0; index < traits_.size(); ++index) {
+    rows_.traits.add_stored(respondent, source_.design.traits, traits_[index],
+                            source_.trait_values[person * traits_.size() + index]);
+  }
+  return respondent;
+}
+
+void Importer::add_row(Code respondent, Row row, const Code* items, double times) {
+  if (words_.size() < row.length() + 2) words_.resize(row.length() + 2);
+  items == nullptr ? write_row(row, 1, words_.data()) : renumber_row(row, items, words_.data());
+  renumber_features(words_.data(), [&](Word feature) {
+    Code& code = features_[feature];
+    return code != kNullCode ? code : code = rows_.features.code_of(source_.design.features[feature]);
+  });
+  rows_.add(respondent, Row(words_.data()), times);
 }
 
 }  // namespace mmnl

@@ -17,6 +17,9 @@ class Accumulator {
   explicit Accumulator(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
       : items(memory),
         respondents(memory),
+        features("attribute", memory),
+        traits(memory),
+        null_values(memory),
         named_rows_(memory),
         survey_weights_(memory),
         patterns_(memory),
@@ -26,6 +29,9 @@ class Accumulator {
 
   IdTable items;
   IdTable respondents;
+  FeatureTable features;  // only those of rows that were added
+  TraitLog traits;
+  NullValues null_values;
   Tally tally;
   // Rows were left out that the tally does not count as skipped. finish() drops the items that only they
   // named.
@@ -90,6 +96,28 @@ class Accumulator {
   size_t pattern_words_ = 0;
   size_t unchecked_entries_ = 0;
   bool has_ratings_ = false;
+};
+
+// Brings rows of a stored summary into an accumulator, with their features and their respondents' traits.
+class Importer {
+ public:
+  Importer(const Summary& source, Accumulator& rows)
+      : source_(source),
+        rows_(rows),
+        features_(source.design.features.size(), kNullCode),
+        traits_(attributes_of(source.design.traits)) {}
+
+  // Returns their code, which is kNullCode for an anonymous person.
+  Code add_person(size_t person, double weight);
+  // `items` are the codes of the source's, or null if they are its numbers.
+  void add_row(Code respondent, Row row, const Code* items, double times);
+
+ private:
+  const Summary& source_;
+  Accumulator& rows_;
+  std::vector<Code> features_;
+  std::vector<Attribute> traits_;
+  std::vector<Word> words_;
 };
 
 }  // namespace mmnl

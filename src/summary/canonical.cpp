@@ -9,17 +9,12 @@
 #include "summary/row_builder.h"
 #include "summary/row_order.h"
 #include "summary/row_sorter.h"
+#include "summary/stored_attributes.h"
 
 namespace mmnl {
 namespace {
 
 constexpr size_t kPersonsPerTask = 4096;
-
-struct SortedIds {
-  Names names;
-  std::vector<Item> numbers;  // by code
-  std::vector<Code> codes;    // by number
-};
 
 // The length, then the first bytes after the prefix that all ids share.
 uint64_t id_key(std::string_view id, size_t shared) {
@@ -30,35 +25,6 @@ uint64_t id_key(std::string_view id, size_t shared) {
     key = key << 8 | (place < id.size() ? static_cast<unsigned char>(id[place]) : 0);
   }
   return key;
-}
-
-SortedIds sort_ids(const IdTable& ids, const std::vector<char>& used) {
-  Names texts;
-  size_t shared = SIZE_MAX;
-  for (Code code = 0; code < ids.size(); ++code) {
-    poll_at(code);
-    texts.push_back(ids.text(code));
-    const std::string_view first = texts[0].substr(0, shared);
-    const std::string_view text = texts[code];
-    shared = std::mismatch(first.begin(), first.end(), text.begin(), text.end()).first - first.begin();
-  }
-  Buffer<Keyed> order;
-  order.reserve(ids.size());
-  for (Code code = 0; code < ids.size(); ++code) {
-    poll_at(code);
-    if (used.empty() || used[code] != 0) order.push_back({id_key(texts[code], shared), code});
-  }
-  sort_keyed(order, [&](Code a, Code b) {
-    return std::pair(texts[a].size(), texts[a]) < std::pair(texts[b].size(), texts[b]);
-  });
-  SortedIds sorted{{}, std::vector<Item>(ids.size()), std::vector<Code>(order.size())};
-  for (Item number = 0; number < order.size(); ++number) {
-    poll_at(number);
-    sorted.numbers[order[number].index] = number;
-    sorted.codes[number] = order[number].index;
-    sorted.names.push_back(texts[order[number].index]);
-  }
-  return sorted;
 }
 
 // Calls visit(respondent, row) for every `stride`th chunk, from `first`.
@@ -80,6 +46,19 @@ Row pattern_row(const Interner& patterns, size_t number) {
   return Row(reinterpret_cast<const Word*>(patterns[number].data()));
 }
 
+// From the codes of items and features to their numbers in the summary.
+struct Renumbering {
+  const std::vector<Item>& items;
+  const std::vector<Word>& features;
+
+  Word* copy(Row row, Word* place) const {
+    Word* end = renumber_row(row, items.data(), place);
+    if (row.has_attributes()) [[unlikely]]
+      renumber_features(place, features);
+    return end;
+  }
+};
+
 std::vector<char> used_items(const Arrivals& arrivals) {
   if (!arrivals.may_have_unused_items) return {};
   std::vector<char> used(arrivals.items.size());
@@ -95,7 +74,7 @@ std::vector<char> used_items(const Arrivals& arrivals) {
 }
 
 // A counting sort of the log by respondent. Each thread deals its own chunks into places of its own.
-void group_by_respondent(const RowLog& log, const std::vector<Code>& codes, const std::vector<Item>& items,
+void group_by_respondent(const RowLog& log, const std::vector<Code>& codes, Renumbering numbers,
                          Panel& panel) {
   const size_t dealers = log.size() < 100'000 ? 1 : std::min<size_t>(4, host().max_threads());
   std::vector<std::vector<uint32_t>> places(dealers, std::vector<uint32_t>(codes.size()));
@@ -116,7 +95,7 @@ void group_by_respondent(const RowLog& log, const std::vector<Code>& codes, cons
     uint32_t* place = places[dealer].data();
     Word* words = panel.words.data();
     for_each_logged_row(log, dealer, dealers, [&](Code code, Row row) {
-      place[code] = static_cast<uint32_t>(renumber_row(row, items.data(), words + place[code]) - words);
+      place[code] = static_cast<uint32_t>(numbers.copy(row, words + place[code]) - words);
     });
   });
 }
@@ -161,7 +140,7 @@ double total_count(const Arrivals& arrivals, std::span<const Keyed> copies) {
   return total;
 }
 
-void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, const Buffer<uint32_t>& starts,
+void add_patterns(const Arrivals& arrivals, Renumbering numbers, const Buffer<uint32_t>& starts,
                   Panel& panel) {
   const size_t count = arrivals.patterns.size();
   Buffer<Word> words(starts[count]);
@@ -174,7 +153,7 @@ void add_patterns(const Arrivals& arrivals, const std::vector<Item>& items, cons
       const Row row = pattern_row(arrivals.patterns, number);
       pacer.advance(row.size());
       Word* place = &words[starts[number]];
-      renumber_row(row, items.data(), place);
+      numbers.copy(row, place);
       sort_unordered_items(place);
       order[number] = {key_of(Row(place)), static_cast<uint32_t>(number)};
       counts[number] = arrivals.pattern_counts[number].value(band_of(arrivals.patterns, number));
@@ -235,15 +214,46 @@ Buffer<uint32_t> pattern_starts(const Interner& patterns) {
 
 }  // namespace
 
+SortedIds sort_ids(const Names& texts, const std::vector<char>& used) {
+  size_t shared = SIZE_MAX;
+  for (Code code = 0; code < texts.size(); ++code) {
+    poll_at(code);
+    const std::string_view first = texts[0].substr(0, shared);
+    const std::string_view text = texts[code];
+    shared = std::mismatch(first.begin(), first.end(), text.begin(), text.end()).first - first.begin();
+  }
+  Buffer<Keyed> order;
+  order.reserve(texts.size());
+  for (Code code = 0; code < texts.size(); ++code) {
+    poll_at(code);
+    if (used.empty() || used[code] != 0) order.push_back({id_key(texts[code], shared), code});
+  }
+  sort_keyed(order, [&](Code a, Code b) {
+    return std::pair(texts[a].size(), texts[a]) < std::pair(texts[b].size(), texts[b]);
+  });
+  SortedIds sorted{{}, std::vector<Item>(texts.size()), std::vector<Code>(order.size())};
+  for (Item number = 0; number < order.size(); ++number) {
+    poll_at(number);
+    sorted.numbers[order[number].index] = number;
+    sorted.codes[number] = order[number].index;
+    sorted.names.push_back(texts[order[number].index]);
+  }
+  return sorted;
+}
+
+void check_summary_words(size_t words) {
+  if (words <= UINT32_MAX) return;
+  throw Error(Fault::limit, "too many rows for one summary",
+              "Keep a summary for each bucket of respondents, and fit them with mmnl_fit_table.");
+}
+
 void check_size(const Arrivals& arrivals) {
   if (arrivals.items.size() > kMaxItems) {
     throw Error(Fault::limit, concat("the rows name more items than the limit of ", kMaxItems),
                 "Check that the item argument is an item's id, and not a row's.");
   }
   const size_t words = arrivals.named_rows.size() + arrivals.pattern_words;
-  if (words > UINT32_MAX)
-    throw Error(Fault::limit, "too many rows for one summary",
-                "Keep a summary for each bucket of respondents, and fit them with mmnl_fit_table.");
+  check_summary_words(words);
   const size_t records = arrivals.items.size() + arrivals.respondents.size() + arrivals.patterns.size();
   // The sorted rows, beside their stored form or the patterns' unsorted copy.
   require_memory(static_cast<double>(6 * words + 2 * arrivals.pattern_words + 50 * records),
@@ -253,24 +263,28 @@ void check_size(const Arrivals& arrivals) {
 Summary canonical_summary(const Arrivals& arrivals) {
   check_size(arrivals);
   const Buffer<uint32_t> starts = pattern_starts(arrivals.patterns);
-  SortedIds items = sort_ids(arrivals.items, used_items(arrivals));
-  SortedIds respondents = sort_ids(arrivals.respondents, {});
+  SortedIds items = sort_ids(arrivals.items.texts(), used_items(arrivals));
+  SortedIds respondents = sort_ids(arrivals.respondents.texts(), {});
+  SortedFeatures features = arrivals.features.sorted();
+  const Renumbering numbers{items.numbers, features.numbers};
 
   Summary summary;
   Panel& panel = summary.panel;
   panel.items = items.names.size();
   panel.named = respondents.names.size();
   panel.words.reserve(arrivals.named_rows.size() + starts.back());
-  group_by_respondent(arrivals.named_rows, respondents.codes, items.numbers, panel);
+  group_by_respondent(arrivals.named_rows, respondents.codes, numbers, panel);
   sort_each_person(panel);
   panel.weights.assign(panel.named, 1);
   for (Code code = 0; code < arrivals.survey_weights.size(); ++code) {
     panel.weights[respondents.numbers[code]] = arrivals.survey_weights[code];
   }
-  add_patterns(arrivals, items.numbers, starts, panel);
+  add_patterns(arrivals, numbers, starts, panel);
   summary.repeats = arrivals.items.repeats_of(items.codes);
   summary.items = std::move(items.names);
   summary.respondents = std::move(respondents.names);
+  summary.design.features = std::move(features.features);
+  arrivals.traits.attach(summary, respondents.numbers);
   return summary;
 }
 

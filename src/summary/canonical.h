@@ -6,6 +6,7 @@
 #include "summary/id_table.h"
 #include "summary/row_log.h"
 #include "summary/summary.h"
+#include "summary/trait_log.h"
 
 namespace mmnl {
 
@@ -13,6 +14,8 @@ namespace mmnl {
 struct Arrivals {
   const IdTable& items;
   const IdTable& respondents;
+  const FeatureTable& features;
+  const TraitLog& traits;
   const RowLog& named_rows;
   std::span<const double> survey_weights;
   const Interner& patterns;
@@ -20,6 +23,18 @@ struct Arrivals {
   size_t pattern_words;
   bool may_have_unused_items;  // that only skipped rows named
 };
+
+struct SortedIds {
+  Names names;
+  std::vector<Item> numbers;  // by code
+  std::vector<Code> codes;    // by number
+};
+
+// Those that `used` marks, or all if it is empty, in canonical order.
+SortedIds sort_ids(const Names& texts, const std::vector<char>& used);
+
+// Throws if one summary cannot hold this many.
+void check_summary_words(size_t words);
 
 // Throws if the arrivals are past a limit, or if sorting them would be.
 void check_size(const Arrivals& arrivals);

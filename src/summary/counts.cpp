@@ -103,8 +103,8 @@ Counts count_persons(const Panel& panel, size_t first, size_t last) {
     const bool is_lone = lead.length() == words.size() && lead.times() <= 1;
     const size_t offered = lead.form() == Form::ballot ? panel.items : lead.size();
     totals.only_single_pairs &= is_lone && offered == 2;
-    totals.only_single_picks &=
-        is_lone && offered == panel.items && lead.form() <= Form::ballot && lead.picks() == 1;
+    totals.only_single_picks &= is_lone && !lead.has_attributes() && offered == panel.items &&
+                                lead.form() <= Form::ballot && lead.picks() == 1;
 
     for (const Word *place = words.data(), *end = place + words.size(); place != end;) {
       const Row row(place);

@@ -82,6 +82,15 @@ std::string IdTable::text(Code code) const {
   return kind_ == IdKind::uuid ? uuid_text(key) : std::string(key);
 }
 
+Names IdTable::texts() const {
+  Names names;
+  for (Code code = 0; code < size(); ++code) {
+    poll_at(code);
+    names.push_back(text(code));
+  }
+  return names;
+}
+
 void IdTable::write(ByteWriter& out) const {
   out.put(kind_);
   keys_.write(out);

@@ -53,6 +53,7 @@ class IdTable {
   std::vector<Code> merge(const Names& ids, const Repeats& repeats);
 
   [[nodiscard]] std::string text(Code code) const;
+  [[nodiscard]] Names texts() const;
 
   void count_repeats(Code code, uint64_t rows);
   // Those of these ids, in their order.

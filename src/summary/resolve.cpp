@@ -69,8 +69,10 @@ Summary resolve_summary(Summary summary) {
   Accumulator resolved;
   resolved.has_left_out_rows = leaves_people_out;
   resolved.tally = summary.tally;
+  resolved.null_values += summary.null_values;
   resolved.items.merge(summary.items, summary.repeats);
 
+  Importer importer(summary, resolved);
   RowBuilder builder;
   MeanRatings ratings;
   size_t rows = 0;
@@ -79,11 +81,10 @@ Summary resolve_summary(Summary summary) {
     poll_at(rows++);
     if (panel.weights[person] == 0) continue;
     weighted += person < panel.named ? 1 : 0;
+    std::optional<Code> respondent;  // only if they keep some row
     const auto keep = [&](Row row, double times) {
-      if (person >= panel.named) return resolved.add(kNullCode, row, panel.weights[person]);
-      const Code respondent = resolved.respondents.code_of(summary.respondents[person]);
-      resolved.set_survey_weight(respondent, panel.weights[person]);
-      resolved.add(respondent, row, times);
+      if (!respondent) respondent = importer.add_person(person, panel.weights[person]);
+      importer.add_row(*respondent, row, nullptr, person < panel.named ? times : panel.weights[person]);
     };
     ratings.clear();
     for (const Row row : panel.rows_of(person)) {

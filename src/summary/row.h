@@ -56,6 +56,7 @@ class Row {
   static constexpr Word kHasTimes = 16;
   static constexpr int kSizeShift = 5;
   static constexpr Word kHasAttributes = Word{1} << 31;
+  static constexpr Word kHasOrigins = Word{1} << 30;  // only until they are standardised: stored_attributes.h
 
   static constexpr Word make_header(Form form, size_t size) {
     return static_cast<Word>(size << kSizeShift) | static_cast<Word>(form);
@@ -68,7 +69,7 @@ class Row {
   [[nodiscard]] const Word* words() const { return words_; }
   [[nodiscard]] Word header() const { return words_[0]; }
   [[nodiscard]] Form form() const { return static_cast<Form>(header() & kFormMask); }
-  [[nodiscard]] size_t size() const { return (header() & ~kHasAttributes) >> kSizeShift; }
+  [[nodiscard]] size_t size() const { return (header() & (kHasOrigins - 1)) >> kSizeShift; }
   [[nodiscard]] std::span<const Item> items() const { return {words_ + 1, size()}; }
 
   // How many leading items were picked one by one, in a ranking, choice, top_k or ballot.
@@ -85,6 +86,7 @@ class Row {
   [[nodiscard]] double times() const { return has_times() ? read_double(words_ + pattern_length()) : 1; }
 
   [[nodiscard]] bool has_attributes() const { return (header() & kHasAttributes) != 0; }
+  [[nodiscard]] bool has_origins() const { return (header() & kHasOrigins) != 0; }
   [[nodiscard]] RowAttributes attributes() const { return {words_ + answer_length(), size()}; }
 
   // Words up to the attributes, up to `times`, and in all.
@@ -97,7 +99,9 @@ class Row {
     return form() == Form::tiers ? listed + 1 + *extra() : listed;
   }
   [[nodiscard]] size_t pattern_length() const {
-    return answer_length() + (has_attributes() ? attributes().length() : 0);
+    if (!has_attributes()) [[likely]]
+      return answer_length();
+    return answer_length() + attributes().length() + (has_origins() ? 2 * attributes().numbers() : 0);
   }
   [[nodiscard]] size_t length() const { return pattern_length() + (has_times() ? 2 : 0); }
 

@@ -9,10 +9,13 @@
 
 namespace mmnl {
 
-// Sorts the items that a row does not order, so that equal answers are equal words.
+// Sorts the items that a row does not order, so that equal answers are equal words. Attributes go by
+// place, so a row gets them in an order that is final.
 inline void sort_unordered_items(Word* words) {
   const Row row(words);
-  if (row.form() == Form::ranking || row.form() == Form::ballot || row.form() == Form::rating) return;
+  if (row.form() == Form::ranking || row.form() == Form::ballot || row.form() == Form::rating ||
+      row.has_attributes())
+    return;
   row.for_each_tier([&](std::span<const Item> tier) {
     Item* items = words + (tier.data() - words);
     std::array<Item, 16> copy;  // NOLINT(*-member-init): filled as far as it is read
@@ -53,6 +56,10 @@ class RowKey {
       if (free_bits < item_bits_) break;
       key = key << item_bits_ | item;
       free_bits -= item_bits_;
+    }
+    if (row.has_attributes() && row.attributes().numbers() > 0 && free_bits >= 32) [[unlikely]] {
+      key = key << 32 | std::bit_cast<Word>(row.attributes().value(0, 0));
+      free_bits -= 32;
     }
     return key << free_bits;
   }

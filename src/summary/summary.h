@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/names.h"
+#include "summary/design.h"
+#include "summary/null_values.h"
 #include "summary/panel.h"
 #include "summary/repeats.h"
 #include "summary/tally.h"
@@ -16,6 +18,12 @@ struct Summary {
   Tally tally;
   Repeats repeats;
   bool has_ratings = false;  // rows of Form::rating, which resolve_summary must turn into rankings
+
+  Design design = {};
+  NullValues null_values = NullValues();
+  // For each respondent and trait: a number, a level's feature, or kUnknown.
+  Buffer<double> trait_values = {};
+  std::vector<ItemRoles> item_roles = {};  // once the attributes are standardised
 
   bool operator==(const Summary&) const = default;
 };

@@ -8,13 +8,16 @@
 #include "base/limits.h"
 #include "base/pacer.h"
 #include "base/threads.h"
+#include "summary/stored_attributes.h"
 #include "summary/survey_weights.h"
 
 namespace mmnl {
 namespace {
 
 // Most words are small. Each is stored in 16 bits, and those that don't fit follow their block in full.
+// A block of mostly wide words, as attributes make, is stored as it is.
 constexpr Word kWide = UINT16_MAX;
+constexpr uint32_t kPlainBlock = UINT32_MAX;  // in place of its count of wide words
 constexpr size_t kBlockWords = size_t{1} << 16;
 
 size_t blocks_for(size_t words) { return (words + kBlockWords - 1) / kBlockWords; }
@@ -31,13 +34,15 @@ std::vector<uint32_t> count_wide_words(const Buffer<Word>& words) {
   for_each_block(words.size(), [&](size_t block, size_t first, size_t count) {
     uint32_t found = 0;
     for (const Word word : std::span(&words[first], count)) found += word >= kWide ? 1 : 0;
-    wide[block] = found;
+    wide[block] = 2 * size_t{found} >= count ? kPlainBlock : found;
   });
   return wide;
 }
 
 size_t block_bytes(size_t block, size_t words, const std::vector<uint32_t>& wide) {
-  return std::min(kBlockWords, words - block * kBlockWords) * sizeof(uint16_t) + wide[block] * sizeof(Word);
+  const size_t count = std::min(kBlockWords, words - block * kBlockWords);
+  return wide[block] == kPlainBlock ? count * sizeof(Word)
+                                    : count * sizeof(uint16_t) + wide[block] * sizeof(Word);
 }
 
 void write_words(const Buffer<Word>& words, const std::vector<uint32_t>& wide, ByteWriter& out) {
@@ -50,6 +55,7 @@ void write_words(const Buffer<Word>& words, const std::vector<uint32_t>& wide, B
   for_each_block(words.size(), [&](size_t block, size_t first, size_t count) {
     const Word* __restrict source = &words[first];
     char* __restrict place = places[block];
+    if (wide[block] == kPlainBlock) return void(std::memcpy(place, source, count * sizeof(Word)));
     for (size_t word = 0; word < count; ++word) {
       const auto narrow = static_cast<uint16_t>(source[word] < kWide ? source[word] : kWide);
       std::memcpy(place + word * sizeof narrow, &narrow, sizeof narrow);
@@ -82,6 +88,7 @@ void read_words(ByteReader& in, Buffer<Word>& words) {
   for_each_block(size, [&](size_t block, size_t first, size_t count) {
     Word* __restrict place = &words[first];
     const char* __restrict source = blocks[block].data();
+    if (wide[block] == kPlainBlock) return void(std::memcpy(place, source, count * sizeof(Word)));
     for (size_t word = 0; word < count; ++word) {
       uint16_t narrow;
       std::memcpy(&narrow, source + word * sizeof narrow, sizeof narrow);
@@ -117,6 +124,7 @@ class Verifier {
                     std::adjacent_find(panel_.starts.begin(), panel_.starts.end(), std::greater_equal<>()) ==
                         panel_.starts.end(),
                 "its respondents' rows overlap");
+    verify_design();
     last_row_with_.assign(panel_.items, 0);
     for (size_t person = 0; person < panel_.persons(); ++person) verify_person(person);
     in_.require(std::count(last_row_with_.begin(), last_row_with_.end(), 0) == 0, "an item is in no row");
@@ -127,6 +135,45 @@ class Verifier {
  private:
   static bool is_count(double value) { return value > 0 && value <= kMaxTimes; }
 
+  void verify_design() const {
+    const Design& design = summary_.design;
+    if (const char* flaw = design.flaw(panel_.items)) in_.reject(flaw);
+    const auto is_bare = [](const Feature& own) { return own == Feature{own.name, own.level}; };
+    in_.require(design.item_attributes.empty() && std::ranges::all_of(design.features, is_bare) &&
+                    std::ranges::all_of(design.traits, is_bare),
+                "its attributes have been measured already");
+    const std::vector<Attribute> traits = attributes_of(design.traits);
+    in_.require(summary_.trait_values.size() == panel_.named * traits.size(), "its traits are miscounted");
+    for (size_t cell = 0; cell < summary_.trait_values.size(); ++cell) {
+      poll_at(cell);
+      in_.require(is_value_of(design.traits, traits[cell % traits.size()], summary_.trait_values[cell]),
+                  "a trait is out of range");
+    }
+  }
+
+  // `room` is the number of words from the row's start on.
+  void verify_attributes(Row row, size_t room) {
+    const Features& features = summary_.design.features;
+    const RowAttributes own = row.attributes();
+    in_.require(row.answer_length() + 2 <= room && own.numbers() <= kMaxAttributes &&
+                    own.levels() <= kMaxAttributes + 1 && row.length() <= room,
+                "a row is cut short");
+    pacer_.advance(row.length());
+    bool is_sound = row.form() != Form::ballot && row.form() != Form::rating && !features.empty();
+    for (size_t number = 0; number < own.numbers(); ++number) {
+      const Word feature = own.feature_of(number);
+      is_sound &= feature < features.size() && features[feature].is_number() &&
+                  (number == 0 || own.feature_of(number - 1) < feature) &&
+                  is_attribute_value(origin_of(row, number));
+      for (size_t place = 0; place < row.size(); ++place)
+        is_sound &= is_attribute_value(static_cast<double>(own.value(place, number)) / 4) &&
+                    own.value(place, number) >= 0;
+    }
+    for (const Word level : std::span(own.levels_of(0).data(), row.size() * own.levels()))
+      is_sound &= level == kNoFeature || (level < features.size() && !features[level].is_number());
+    in_.require(is_sound, "a row's attributes are out of range");
+  }
+
   void verify_person(size_t person) {
     const bool named = person < panel_.named;
     in_.require(is_count(panel_.weights[person]) || (named && panel_.weights[person] == 0),
@@ -135,13 +182,16 @@ class Verifier {
       ++rows_;
       const Row row(rest.data());
       pacer_.advance(row.size());
-      in_.require(row.form() <= Form::rating && !row.has_attributes(), "a row has an unknown form");
-      in_.require((row.form() != Form::tiers || row.size() + 1 < rest.size()) && row.length() <= rest.size(),
-                  "a row is cut short");
+      in_.require(row.form() <= Form::rating && row.has_attributes() == row.has_origins(),
+                  "a row has an unknown form");
+      in_.require(row.form() != Form::tiers || row.size() + 1 < rest.size(), "a row is cut short");
+      if (row.has_attributes()) verify_attributes(row, rest.size());
+      in_.require(row.length() <= rest.size(), "a row is cut short");
       in_.require(row.size() <= kMaxRowItems && fits_its_form(row), "a row does not fit its form");
       in_.require(is_count(row.times()), "a row's times is out of range");
       for (const Item item : row.items()) {
-        in_.require(item < panel_.items && std::exchange(last_row_with_[item], rows_) != rows_,
+        in_.require(item < panel_.items &&
+                        (std::exchange(last_row_with_[item], rows_) != rows_ || row.has_attributes()),
                     "a row has an unknown or repeated item");
       }
       rest = rest.subspan(row.length());
@@ -198,6 +248,10 @@ void write_summary(const Summary& summary, const Allocate& allocate) {
     out.put_array(std::span(panel.weights).first(weighted ? panel.persons() : 0));
     write_words(panel.words, wide, out);
     out.put_array(summary.repeats);
+    if (summary.design.empty() && summary.null_values == NullValues()) return;
+    summary.design.write(out);
+    summary.null_values.write(out);
+    out.put_array(summary.trait_values);
   };
   seal(kSummaryFormat, write, allocate);
 }
@@ -224,6 +278,11 @@ Summary read_summary(Bytes value, Buffer<Word> spare) {
   read_words(in, panel.words);
   if (version_of(kSummaryFormat, value) >= 2) {
     summary.repeats = read_repeats(in, panel.items);
+    if (!in.is_at_end()) {
+      summary.design = Design::read(in);
+      summary.null_values.absorb(in);
+      in.get_array(summary.trait_values);
+    }
   } else if (has_zero_weights(panel)) {
     scale_survey_weights(panel);  // version 1 counted the zeros in the average
   }

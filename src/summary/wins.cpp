@@ -29,6 +29,7 @@ class WinCounter {
 
   void add(Item winner, Item loser, double weight) {
     poll_at(steps_++);
+    if (winner == loser) return;  // with other attributes
     const Item a = std::min(winner, loser);
     const Item b = std::max(winner, loser);
     const uint64_t key = key_of(a, b);

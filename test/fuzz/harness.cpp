@@ -12,6 +12,7 @@
 #include "model/model_format.h"
 #include "model/model_json.h"
 #include "model/simulator.h"
+#include "model/units.h"
 #include "moments/moment_accumulator.h"
 #include "plot/plot.h"
 #include "predict/recommend.h"

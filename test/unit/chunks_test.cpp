@@ -88,7 +88,7 @@ TEST(Chunks, AddUpToTheWholeInEveryForm) {
     EXPECT_EQ(inventory.tally, whole.tally);
 
     TableCounts counts(whole.items.size());
-    TableSample sample(whole.items, {});
+    TableSample sample(inventory, {});
     passes.ask("", whole.items, {counts.question(), sample.question()});
     const Evidence evidence(whole.panel);
     EXPECT_EQ(sample.finish().panel, whole.panel);
@@ -161,7 +161,7 @@ TEST(Chunks, SampleThinsLongHistoriesWhateverTheMemory) {
   EXPECT_EQ(plan_sample(inventory, 2, 1, 0), with_room);
 
   inventory.sizes.words = uint64_t{1} << 40;
-  TableSample sample(inventory.items, plan_sample(inventory, 2, 1e9, 0));
+  TableSample sample(inventory, plan_sample(inventory, 2, 1e9, 0));
   passes.ask("", {}, {sample.question()});
   const Panel panel = sample.finish().panel;
   EXPECT_EQ(panel.persons(), 3);
@@ -232,7 +232,7 @@ TEST(Chunks, GarbledRequestsAndAnswersEndInAnErrorOrAResult) {
     const Inventory inventory = take_inventory(passes, 100);
     refuse_split_respondents(passes, table, inventory.sizes.respondents, UINT64_MAX << 63);
     TableCounts counts(inventory.items.size());
-    TableSample sample(inventory.items, {0.5, 10, 0});
+    TableSample sample(inventory, {0.5, 10, 0});
     passes.ask("", inventory.items, {counts.question(), sample.question()});
     count_rows(sample.finish().panel);
     Statistics statistics;

@@ -1,8 +1,10 @@
 // The aggregates that turn rows into an mmnl_summary.
 
+#include "attributes/matches.h"
 #include "postgres/functions/types.h"
 #include "postgres/glue/aggregate_state.h"
 #include "postgres/glue/ids.h"
+#include "postgres/glue/named_values.h"
 #include "summary/accumulator.h"
 #include "summary/row_builder.h"
 #include "summary/summary_format.h"
@@ -26,11 +28,14 @@ struct Layout {
 // One call of a transition function.
 class Step {
  public:
-  Step(FunctionCallInfo call, Layout layout)
-      : fcinfo(call),
-        layout_(layout),
-        state_(aggregate_state<Accumulator>(call)),
-        readers_(readers_for(call, layout)) {
+  struct Readers {
+    IdReader respondents;
+    IdReader items;
+  };
+
+  Step(FunctionCallInfo call, Layout layout) : Step(call, layout, readers_for(call, layout)) {}
+  Step(FunctionCallInfo call, Layout layout, const Readers& readers)
+      : fcinfo(call), layout_(layout), state_(aggregate_state<Accumulator>(call)), readers_(readers) {
     if (!PG_ARGISNULL(0)) return;
     state_.items.set_kind(readers_.items.kind());
     state_.respondents.set_kind(readers_.respondents.kind());
@@ -45,7 +50,28 @@ class Step {
       return times;
     };
     const double times = naming_respondent(read_row, [&] { return respondent(); });
-    if (times > 0 && builder.count(state_.tally, state_.items)) add_row(times);
+    if (times > 0 && builder.count(state_.tally, state_.items)) add_row(builder.row(), times);
+    return PointerGetDatum(&state_);
+  }
+
+  // The same for a match that has attributes.
+  Datum add_described_match(double times, NamedValueReader& reader) {
+    static MatchAttributes attributes;
+    const auto read_row = [&]() -> std::optional<Row> {
+      const NamedValues values = reader.read(fcinfo->args);
+      if (!MatchAttributes::are_usable(values, state_)) return std::nullopt;
+      const Code a = item(2);
+      builder.match(a, item(3), PG_GETARG_FLOAT8(4));
+      if (!builder.count(state_.tally)) return std::nullopt;
+      return attributes.attach(builder.row(), a, values, state_);
+    };
+    if (PG_ARGISNULL(2) || PG_ARGISNULL(3) || PG_ARGISNULL(4) || std::isnan(times)) {
+      ++state_.tally.skipped_null;
+    } else if (times == 0) {
+      ++state_.tally.skipped_zero_times;
+    } else if (const std::optional<Row> row = naming_respondent(read_row, [&] { return respondent(); })) {
+      add_row(*row, times);
+    }
     return PointerGetDatum(&state_);
   }
 
@@ -72,10 +98,6 @@ class Step {
   [[nodiscard]] const IdTable& items() const { return state_.items; }
 
  private:
-  struct Readers {
-    IdReader respondents;
-    IdReader items;
-  };
   static const Readers& readers_for(FunctionCallInfo call, Layout layout) {
     return call_site_state<Readers>(call, [&] { return Readers{{call, 1}, {call, layout.first}}; });
   }
@@ -85,16 +107,44 @@ class Step {
     return readers_.respondents.text(PG_GETARG_DATUM(1));
   }
 
-  void add_row(double times) {
-    if (is_anonymous()) return state_.add(kNullCode, builder.row(), times);
-    readers_.respondents.fill_in(PG_GETARG_DATUM(1), state_.respondents,
-                                 state_.add_named(builder.row(), times));
+  void add_row(Row row, double times) {
+    if (is_anonymous()) return state_.add(kNullCode, row, times);
+    readers_.respondents.fill_in(PG_GETARG_DATUM(1), state_.respondents, state_.add_named(row, times));
   }
 
   FunctionCallInfo fcinfo;  // NOLINT(readability-identifier-naming): the name that PostgreSQL's macros use
   Layout layout_;
   Accumulator& state_;
   const Readers& readers_;
+};
+
+// The call site of a match with attributes. Those follow the outcome, and `times` if it is given.
+struct DescribedMatches {
+  static constexpr int kAfterOutcome = 5;
+
+  explicit DescribedMatches(FunctionCallInfo fcinfo)
+      : ids{{fcinfo, 1}, {fcinfo, 2}},
+        first(argument_type(fcinfo, kAfterOutcome)),
+        has_times((PG_NARGS() - kAfterOutcome) % 2 == 1 && !first.is_text()),
+        values(fcinfo, kAfterOutcome + (has_times ? 1 : 0)) {
+    if (!has_times || first.is_number()) return;
+    throw Error(Fault::wrong_type, concat("times must be a number, not of type ", first.type_name()),
+                "After the outcome come times, if any, and then each name and its value.");
+  }
+
+  // NaN for NULL.
+  [[nodiscard]] double times(FunctionCallInfo fcinfo) const {
+    if (!has_times) return 1;
+    if (PG_ARGISNULL(kAfterOutcome)) return std::nan("");
+    const double given = first.number(PG_GETARG_DATUM(kAfterOutcome));
+    check_times(given);
+    return given;
+  }
+
+  Step::Readers ids;
+  ValueReader first;
+  bool has_times;
+  NamedValueReader values;
 };
 
 }  // namespace
@@ -128,6 +178,11 @@ MMNL_FUNCTION(mmnl_pairs_step) {
 MMNL_FUNCTION(mmnl_matches_step) {
   Step step(fcinfo, {2, 4});
   return step.add([&] { builder.match(step.item(2), step.item(3), PG_GETARG_FLOAT8(4)); });
+}
+
+MMNL_FUNCTION(mmnl_described_matches_step) {
+  auto& site = call_site_object<DescribedMatches>(fcinfo, [&] { return DescribedMatches(fcinfo); });
+  return Step(fcinfo, {2, 4}, site.ids).add_described_match(site.times(fcinfo), site.values);
 }
 
 MMNL_FUNCTION(mmnl_best_worst_step) {

@@ -20,16 +20,7 @@ Datum datum_of_copy(const std::pmr::vector<char>& copy) { return PointerGetDatum
 
 // Memory that one call of mmnl_pass leaves to the next, until the query ends.
 Buffer<Word>& spare_words(FunctionCallInfo fcinfo) {
-  auto& release = call_site_state<MemoryContextCallback>(fcinfo, [] { return MemoryContextCallback{}; });
-  if (release.arg == nullptr) {
-    release.arg = new Buffer<Word>;
-    release.func = [](void* words) {
-      const Call apart;  // from the count of a fit, which never held it
-      delete static_cast<Buffer<Word>*>(words);
-    };
-    MemoryContextRegisterResetCallback(fcinfo->flinfo->fn_mcxt, &release);
-  }
-  return *static_cast<Buffer<Word>*>(release.arg);
+  return call_site_object<Buffer<Word>>(fcinfo, [] { return Buffer<Word>(); });
 }
 
 }  // namespace
@@ -74,6 +65,7 @@ MMNL_FUNCTION(mmnl_fit_table) {
   table.close();
   // The ids may have come from another server.
   verify_encoding(fit.model.items);
+  verify_encoding(fit.model.design);
   return fit_result(fit);
 }
 

@@ -1,7 +1,6 @@
 // Functions that ask a model about a few items or people, often once per row.
 
-#include "base/limits.h"
-#include "postgres/functions/model_cache.h"
+#include "postgres/functions/asker.h"
 #include "postgres/functions/types.h"
 #include "postgres/functions/unknown_items.h"
 #include "postgres/glue/ids.h"
@@ -11,44 +10,6 @@
 
 namespace mmnl::pg {
 namespace {
-
-// A model, and who is asking it: a membership, or for NULL the whole population.
-class Asker {
- public:
-  Asker(Datum model, NullableDatum membership)  // NOLINT(*-member-init): too large to clear on every row
-      : predictor_(cached_predictor(model)), membership_(predictor_->population()) {
-    if (membership.isnull) return;
-    const ArrayEntries entries(membership.value, "membership");
-    require_membership_length(entries.size(), predictor_->components());
-    entries.for_each(sizeof(double), TYPALIGN_DOUBLE, [&](size_t index, const char* entry) {
-      if (entry == nullptr) {
-        throw Error(Fault::null_value, concat("membership holds NULL for component ", index + 1),
-                    "Give each component a probability, which may be 0.");
-      }
-      memcpy(&given_[index], entry, sizeof(double));
-    });
-    normalise_membership({given_.data(), entries.size()});
-    membership_ = {given_.data(), entries.size()};
-  }
-  Asker(const Asker&) = delete;
-  Asker& operator=(const Asker&) = delete;
-
-  [[nodiscard]] const Predictor& predictor() const { return *predictor_; }
-  [[nodiscard]] Membership membership() const { return membership_; }
-
-  // The items of one or two ids.
-  template <class... Datums>
-  [[nodiscard]] auto find(const IdReader& reader, Datums... ids) const {
-    const ItemIndex& index = predictor_->index();
-    return reader.kind() == IdKind::integer ? index.find(reader.integer(ids)...)
-                                            : index.find(reader.text(ids)...);
-  }
-
- private:
-  std::shared_ptr<const Predictor> predictor_;
-  Membership membership_;
-  std::array<double, kMaxComponents> given_;
-};
 
 // A blank id is like NULL, as in the aggregates, unless the model has such an item.
 bool is_missing(Item item, const IdReader& reader, Datum id) {

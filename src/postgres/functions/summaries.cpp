@@ -6,6 +6,7 @@
 #include "postgres/glue/ids.h"
 #include "postgres/glue/results.h"
 #include "summary/counts.h"
+#include "summary/resolve.h"
 #include "summary/survey_weights.h"
 #include "summary/wins.h"
 
@@ -13,22 +14,24 @@ namespace mmnl::pg {
 
 Datum summary_info(FunctionCallInfo fcinfo, const Summary& summary, double respondents) {
   const Tally& tally = summary.tally;
-  return make_record(fcinfo, summary.items.size(), respondents, tally.used, tally.skipped(), tally.mended,
-                     find_islands(summary.panel).count, tally.skipped_null, tally.skipped_zero_times,
-                     tally.skipped_self_pair, tally.skipped_nothing_to_compare, tally.mended_null_entries,
-                     tally.mended_repeated_items);
+  return make_record(
+      fcinfo, summary.items.size() - (null_item_of(summary.items) < summary.items.size() ? 1 : 0),
+      respondents, tally.used, tally.skipped(), tally.mended, find_islands(summary.panel).count,
+      tally.skipped_null, tally.skipped_zero_times, tally.skipped_self_pair, tally.skipped_nothing_to_compare,
+      tally.mended_null_entries, tally.mended_repeated_items);
 }
 
 MMNL_FUNCTION(mmnl_summary_info) {
-  const Summary summary = resolved_summary(PG_GETARG_DATUM(0));
+  const Summary summary = resolve_summary(stored_summary(PG_GETARG_DATUM(0)));
   return summary_info(fcinfo, summary, summary.panel.people());
 }
 
 MMNL_FUNCTION(mmnl_wins) {
   TableResult result(fcinfo);
   if (PG_ARGISNULL(0)) return TableResult::done();
-  const Summary summary = resolved_summary(PG_GETARG_DATUM(0));
+  const Summary summary = resolve_summary(stored_summary(PG_GETARG_DATUM(0)));
   for (const PairWins& pair : count_wins(summary.panel)) {
+    if (summary.items[pair.a] == kNullItem || summary.items[pair.b] == kNullItem) continue;
     result.add(Id{summary.items[pair.a]}, Id{summary.items[pair.b]}, pair.wins_a, pair.wins_b);
   }
   return TableResult::done();

@@ -1,5 +1,6 @@
 #include "postgres/functions/types.h"
 
+#include "attributes/standardise.h"
 #include "base/limits.h"
 #include "model/model_format.h"
 #include "model/model_json.h"
@@ -34,7 +35,10 @@ void verify_text(std::string_view text) {
 
 void verify_summary_value(Bytes value) {
   const Summary summary = verify_summary(value);
-  verify_encoding(summary.items);
+  verify_encoding(summary.items,
+                  summary.design.features.empty() ? summary.items.size() : null_item_of(summary.items));
+  verify_encoding(summary.design);
+  for (const auto& [name, rows] : summary.null_values) verify_text(name);
   verify_encoding(summary.respondents);
 }
 
@@ -62,6 +66,7 @@ void verify_model_value(Bytes value) {
   const Model model = verify_stored_model(value);
   require_dumpable(model, value.size());
   verify_encoding(model.items);
+  verify_encoding(model.design);
   if (!model.report) return;
   verify_text(model.report->method);
   verify_text(model.report->start);
@@ -81,14 +86,23 @@ Datum model_datum(const Model& model) {
 
 Summary stored_summary(Datum datum) { return read_summary(Detoasted(datum).bytes()); }
 
-Summary resolved_summary(Datum datum) { return resolve_summary(stored_summary(datum)); }
+Summary resolved_summary(Datum datum) { return standardise(resolve_summary(stored_summary(datum))); }
 
 Model stored_model(Datum datum) { return read_model(Detoasted(datum).bytes()); }
 
-void verify_encoding(const Names& ids) {
+void verify_encoding(const Design& design) {
+  for (const Features* features : {&design.features, &design.traits}) {
+    for (const Feature& feature : *features) {
+      verify_text(feature.name);
+      if (feature.level) verify_text(*feature.level);
+    }
+  }
+}
+
+void verify_encoding(const Names& ids, size_t null_item) {
   for (size_t index = 0; index < ids.size(); ++index) {
     poll_at(index);
-    verify_text(ids[index]);
+    if (index != null_item) verify_text(ids[index]);
   }
 }
 

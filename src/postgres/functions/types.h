@@ -12,7 +12,7 @@ Datum model_datum(const Model& model);
 
 // As stored, for a function that returns another summary.
 Summary stored_summary(Datum datum);
-// With its ratings resolved, for every other use.
+// Resolved and standardised, for every other use.
 Summary resolved_summary(Datum datum);
 Model stored_model(Datum datum);
 
@@ -22,6 +22,7 @@ Datum base64_input(FunctionCallInfo fcinfo, const char* type, Verify verify);
 Datum binary_input(FunctionCallInfo fcinfo, Verify verify);
 
 // Throws unless the ids are UTF-8 without NUL.
-void verify_encoding(const Names& ids);
+void verify_encoding(const Names& ids, size_t null_item = SIZE_MAX);
+void verify_encoding(const Design& design);
 
 }  // namespace mmnl::pg

@@ -109,4 +109,19 @@ State& call_site_state(FunctionCallInfo fcinfo, const Make& make) {
   return *static_cast<State*>(site->fn_extra);
 }
 
+// The same for state that has a destructor, which runs when the query ends.
+template <class State, class Make>
+State& call_site_object(FunctionCallInfo fcinfo, const Make& make) {
+  auto& release = call_site_state<MemoryContextCallback>(fcinfo, [] { return MemoryContextCallback{}; });
+  if (release.arg == nullptr) [[unlikely]] {
+    release.arg = new State(make());
+    release.func = [](void* state) {
+      const Call apart;  // from the count of any call that is running, which never held it
+      delete static_cast<State*>(state);
+    };
+    MemoryContextRegisterResetCallback(fcinfo->flinfo->fn_mcxt, &release);
+  }
+  return *static_cast<State*>(release.arg);
+}
+
 }  // namespace mmnl::pg

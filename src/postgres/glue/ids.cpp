@@ -66,18 +66,25 @@ std::string_view json_id(const JsonbValue& value) {
   }
 }
 
-}  // namespace
-
-IdReader::IdReader(FunctionCallInfo fcinfo, int argument) {
-  call_server([&] {
+Oid id_type_of(FunctionCallInfo fcinfo, int argument) {
+  return call_server([&] {
     const Oid declared = get_fn_expr_argtype(fcinfo->flinfo, argument);
-    const Oid element = get_base_element_type(declared);
-    // The respondent is the only argument that takes any type, and there an array is not an id.
+    // Where an argument takes any type, an array is not an id.
     Oid* formal = nullptr;
     int count = 0;
     get_func_signature(fcinfo->flinfo->fn_oid, &formal, &count);
     const bool is_list = formal[argument] == ANYARRAYOID || formal[argument] == ANYCOMPATIBLEARRAYOID;
-    type_ = getBaseType(is_list ? element : declared);
+    return is_list ? get_base_element_type(declared) : declared;
+  });
+}
+
+}  // namespace
+
+IdReader::IdReader(FunctionCallInfo fcinfo, int argument) : IdReader(id_type_of(fcinfo, argument)) {}
+
+IdReader::IdReader(Oid type) {
+  call_server([&] {
+    type_ = getBaseType(type);
     spelling_ = spelling_of(type_);
     get_typlenbyvalalign(type_, &length_, &by_value_, &alignment_);
     bool is_varlena = false;
@@ -183,6 +190,10 @@ Code IdReader::other_code(Datum id, IdTable& table) const {
     }
     return table.code_of(key);
   });
+}
+
+Code IdReader::other_respondent_code(Datum id, IdTable& table) const {
+  return is_json_null(id) ? kNullCode : with_key(id, [&](auto key) { return table.code_of(key); });
 }
 
 void IdReader::fill_in(Datum id, IdTable& table, Code* place) const {

@@ -15,6 +15,7 @@ class IdReader {
   // For an argument that is an id, or an array of ids. A type that cannot be an id is refused only when a
   // value of it arrives, so that any NULL can stand for "anonymous".
   IdReader(FunctionCallInfo fcinfo, int argument);
+  explicit IdReader(Oid type);
 
   [[nodiscard]] IdKind kind() const;
 
@@ -25,6 +26,11 @@ class IdReader {
     if (spelling_ == Spelling::int4) return table.code_of(DatumGetInt32(id));
     if (spelling_ == Spelling::int8) return table.code_of(DatumGetInt64(id));
     return other_code(id, table);
+  }
+
+  // A blank respondent has a code like any other.
+  Code respondent_code(Datum id, IdTable& table) const {
+    return spelling_ <= Spelling::int8 ? table.code_of(integer(id)) : other_respondent_code(id, table);
   }
 
   // Leaves a respondent's code in `place` by the time that the table settles.
@@ -77,6 +83,7 @@ class IdReader {
   [[nodiscard]] bool holds_json_null(Datum id) const;
   [[nodiscard]] int64_t other_integer(Datum id) const;
   Code other_code(Datum id, IdTable& table) const;
+  Code other_respondent_code(Datum id, IdTable& table) const;
   [[noreturn]] void refuse() const;
 
   Oid type_ = InvalidOid;

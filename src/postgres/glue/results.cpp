@@ -39,6 +39,11 @@ char* json_of_id(char* id) {
   return quoted->data;
 }
 
+Datum doubles_datum(std::span<const double> values) {
+  return array_datum(values, FLOAT8OID, sizeof(double), TYPALIGN_DOUBLE,
+                     [](double x) { return Float8GetDatum(x); });
+}
+
 ReturnSetInfo* start_set(FunctionCallInfo fcinfo) {
   call_server([&] { InitMaterializedSRF(fcinfo, 0); });
   return reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
@@ -61,6 +66,10 @@ Datum make_varlena(const std::function<void(const Allocate&)>& write) {
   });
   forget_huge_pages(value, VARSIZE(value) - VARHDRSZ);
   return PointerGetDatum(value);
+}
+
+Datum make_doubles(std::span<const double> values) {
+  return call_server([&] { return doubles_datum(values); });
 }
 
 Datum make_text(std::string_view text) {
@@ -94,10 +103,7 @@ void RowWriter::put(TextList cell) {
   put(Ready{array_datum(cell.texts, TEXTOID, -1, TYPALIGN_INT, text_datum)});
 }
 
-void RowWriter::put(std::span<const double> cell) {
-  put(Ready{array_datum(cell, FLOAT8OID, sizeof(double), TYPALIGN_DOUBLE,
-                        [](double x) { return Float8GetDatum(x); })});
-}
+void RowWriter::put(std::span<const double> cell) { put(Ready{doubles_datum(cell)}); }
 
 TupleDesc result_columns(FunctionCallInfo fcinfo) {
   return call_server([&] {

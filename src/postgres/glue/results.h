@@ -17,6 +17,9 @@ Datum make_varlena(const std::function<void(const Allocate&)>& write);
 // A text value from UTF-8.
 Datum make_text(std::string_view text);
 
+// A float8[].
+Datum make_doubles(std::span<const double> values);
+
 // Cells that need more than their C++ type to say what they are.
 struct Id {
   std::string_view text;  // converted to the type of its column

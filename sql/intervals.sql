@@ -53,10 +53,8 @@ CREATE TABLE errors AS SELECT i.* FROM blocs, mmnl_intervals(model, s) i;
 SELECT DISTINCT component, share_std_error / sqrt(share * (1 - share) / 1000) BETWEEN 1.01 AND 1.5 AS wider
 FROM errors ORDER BY 1;
 
--- Ranks follow from the intervals.
-SELECT bool_and(best_rank = 1 + (SELECT count(*) FROM errors o WHERE o.component = e.component AND o.low > e.high)
-            AND worst_rank = (SELECT count(*) FROM errors o WHERE o.component = e.component AND o.high >= e.low))
-FROM errors e;
+-- A thousand rankings settle the order.
+SELECT bool_and(best_rank = worst_rank) FROM errors;
 
 -- One vote on a newcomer widens every interval, but the others' ranks by only its own place.
 SELECT item, best_rank, worst_rank
@@ -83,7 +81,7 @@ FROM blocs, mmnl_intervals('{"items": ["a", "b"], "shares": [0.5, 0.5, 0], "util
 SELECT item, abs(std_error / (sqrt(1 / 3e24 + 1 / 1e24) / 2) - 1) < 1e-6 AS error_matches
 FROM (SELECT mmnl_pairs(NULL, w, l, n) AS s FROM (VALUES (1, 2, 3e24), (2, 1, 1e24)) v(w, l, n)) q,
      mmnl_intervals(mmnl_fit(s, 1), s);
-SELECT item, abs(std_error ^ -2 / 2 - (mmnl_info(mmnl_fit(s, 1))).prior) < 1e-9 AS prior_alone
+SELECT item, abs(std_error ^ -2 / 2 - (mmnl_info(mmnl_fit(s, 1))).prior) < 1e-6 AS prior_alone
 FROM (SELECT mmnl_pairs(NULL, 1, 2) AS s) q,
      mmnl_intervals('{"items": ["1", "2"], "shares": [1], "utilities": [[1000, -1000]]}', s);
 

@@ -1,193 +1,208 @@
 #include "inference/information.h"
 
-#include <algorithm>
-#include <bit>
-#include <optional>
+#include <Eigen/Cholesky>
 
-#include "base/threads.h"
-#include "inference/person_scores.h"
-#include "kernel/terms.h"
+#include "base/host.h"
+#include "base/pacer.h"
+#include "inference/person_gradients.h"
+#include "model/scores.h"
+#include "search/spare.h"
 
 namespace mmnl {
 namespace {
 
-// Sums over a run of persons. Each pair of parameters is added on one side of the diagonal, either one.
-class InformationSums {
- public:
-  InformationSums(const Panel& panel, const Mixture& mixture)
-      : panel_(panel),
-        mixture_(mixture),
-        span_(panel.items + 1),
-        size_(span_ * mixture.components()),
-        cells_(size_ * size_),
-        couplings_(panel.items * panel.items * mixture.components()),
-        scorer_(PersonScorer::of(mixture)) {}
+using Eigen::Index;
+using Eigen::VectorXd;
 
-  void add_person(size_t person) {
-    const double weight = panel_.weights[person];
-    if (weight == 0) return;
-    const std::span<const Word> words = without_ballots(panel_.words_of(person));
-    scorer_->score(words, scores_);
-    find_membership(scores_, mixture_, membership_);
-    add_products(weight, panel_.variance_weight(person));
-    for (double& probability : membership_) probability *= weight;
-    for (const Row row : Rows(words)) add_couplings(row);
-  }
+template <class Vector>
+Eigen::Map<const VectorXd> as_vector(const Vector& values) {
+  return {values.data(), static_cast<Index>(values.size())};
+}
 
-  void add_to(Information& total) const {
-    for (size_t a = 0; a < size_; ++a) {
-      poll();
-      for (size_t b = 0; b < size_; ++b) {
-        const Cell sum = cells_[a * size_ + b] + (a == b ? Cell{} : cells_[b * size_ + a]);
-        total.curvature[a * size_ + b] += sum[0];
-        total.scatter[a * size_ + b] += sum[1];
-      }
-    }
-    // Shifting all of a row's utilities changes nothing, so the couplings give the diagonal too.
-    const double* coupling = couplings_.data();
-    for (size_t i = 0; i < panel_.items; ++i) {
-      poll();
-      for (size_t j = 0; j < panel_.items; ++j) {
-        for (size_t base = 0; base < size_; base += span_, ++coupling) {
-          total.curvature[(base + i) * size_ + base + j] -= *coupling;
-          total.curvature[(base + j) * size_ + base + i] -= *coupling;
-          total.curvature[(base + i) * (size_ + 1)] += *coupling;
-          total.curvature[(base + j) * (size_ + 1)] += *coupling;
-        }
-      }
-    }
-  }
-
- private:
-  using Cell __attribute__((vector_size(16))) = double;  // curvature and scatter
-
-  // Ballots become top-k rows that list every item.
-  std::span<const Word> without_ballots(std::span<const Word> words) {
-    const Rows rows(words);
-    auto first = rows.begin();
-    while (first != rows.end() && (*first).form() != Form::ballot) ++first;
-    if (first == rows.end()) return words;
-    spelt_.clear();
-    for (const Row row : rows) {
-      const Word* rest = row.words();
-      if (row.form() == Form::ballot) {
-        const Item* everyone = ballots_.spell_out(row.items(), panel_.items);
-        spelt_.push_back(Row::make_header(Form::top_k, panel_.items) | (row.header() & Row::kHasTimes));
-        spelt_.insert(spelt_.end(), everyone, everyone + panel_.items);
-        spelt_.push_back(static_cast<Word>(std::min(row.size(), panel_.items - 1)));
-        rest += row.pattern_length();
-      }
-      spelt_.insert(spelt_.end(), rest, row.words() + row.length());
-    }
-    return spelt_;
-  }
-
-  // With memberships r and slopes g, a person's score is r_k g_k. Not knowing the component takes the
-  // variance of g under r from the curvature. A log share is one more item, with slope 1.
-  void add_products(double weight, double scatter_weight) {
-    const size_t components = mixture_.components();
-    std::vector<Item>& items = scores_.items;
-    const size_t named = items.size();
-    if (components > 1) items.push_back(static_cast<Item>(panel_.items));
-    const size_t count = items.size();
-    slopes_.assign(components * count, 1);
-    for (size_t k = 0; k < components; ++k) {
-      for (size_t place = 0; place < named; ++place) slopes_[k * count + place] = scores_.slope(place, k);
-    }
-    const double negligible = 1e-10 / std::max(1.0, weight);
-    for (size_t k = 0; k < components; ++k) {
-      for (size_t l = 0; l <= k; ++l) {
-        const double both = membership_[k] * membership_[l];
-        const double same = k == l ? membership_[k] : 0;
-        if (both + same < negligible) continue;
-        const Cell factors{weight * (both - same), scatter_weight * both};
-        const double* others = &slopes_[l * count];
-        for (size_t a = 0; a < count; ++a) {
-          Cell* line = &cells_[(k * span_ + items[a]) * size_ + l * span_];
-          const Cell scaled = factors * slopes_[k * count + a];
-          for (size_t b = 0, end = k == l ? a + 1 : count; b < end; ++b) line[items[b]] += scaled * others[b];
-        }
-      }
-    }
-    spend(count * count * components * components);
-  }
-
-  void add_couplings(Row row) {
-    const size_t components = mixture_.components();
-    const std::span<const Item> items = row.items();
-    const double* coupling = scorer_->couplings(row);
-    for (size_t a = 0; a < items.size(); ++a) {
-      for (size_t b = a + 1; b < items.size(); ++b, coupling += scores_.stride) {
-        double* sums = &couplings_[(items[a] * panel_.items + items[b]) * components];
-        for (size_t k = 0; k < components; ++k) sums[k] += membership_[k] * coupling[k];
-      }
-    }
-    spend(20 * items.size() * items.size());
-  }
-
-  void spend(size_t steps) {
-    if ((unpolled_ += steps) < 100'000) return;
-    poll();
-    unpolled_ = 0;
-  }
-
-  const Panel& panel_;
-  const Mixture& mixture_;
-  size_t span_;  // the parameters of one component
-  size_t size_;
-  std::vector<Cell> cells_;
-  std::vector<double> couplings_;  // by item, item and component
-  std::unique_ptr<PersonScorer> scorer_;
-  PersonScores scores_;
-  std::vector<double> membership_;
-  std::vector<double> slopes_;
-  TermMemory ballots_;
-  std::vector<Word> spelt_;
-  size_t unpolled_ = 0;
-};
+Buffer<double> as_buffer(const VectorXd& vector) { return {vector.begin(), vector.end()}; }
 
 }  // namespace
 
-Information gather_information(const Panel& panel, const Mixture& mixture) {
-  const size_t span = panel.items + 1;
-  const size_t size = span * mixture.components();
-  const size_t cells = size * size;
-  // The parts depend on the sizes alone, so any number of threads gives the same bits.
-  const size_t count = std::bit_floor(std::clamp<size_t>(panel.words.size() / (20'000 + 2 * cells), 1, 8));
-  require_memory(static_cast<double>((3 * count + 2) * cells * sizeof(double)), "finding standard errors");
-  std::vector<std::optional<InformationSums>> parts(count);
-  parallel_for(count, [&](size_t part) {
-    InformationSums& sums = parts[part].emplace(panel, mixture);
-    const size_t last = panel.persons() * (part + 1) / count;
-    for (size_t person = panel.persons() * part / count; person < last; ++person) sums.add_person(person);
-  });
+Information::Information(PanelLikelihood& data, const Evidence& evidence, Parameters parameters, Prior prior)
+    : evidence_(evidence), objective_(data, std::move(prior)), point_{std::move(parameters)} {
+  const size_t components = layout().components;
+  require_memory(static_cast<double>(layout().size() * (components + 30) * sizeof(double)),
+                 "finding standard errors");
+  objective_.evaluate(point_, Order::diagonal, Precision::full);
+  memberships_ = components == 1 ? Buffer<double>(evidence.panel.persons(), 1.0)
+                                 : data.posteriors(point_.parameters, Precision::full).memberships;
+  if (evidence.counts.has_ballots) scores_ = as_vector(scores_of(point_.parameters.mixture()));
 
-  Information total{size, std::vector<double>(cells), std::vector<double>(cells)};
-  for (const std::optional<InformationSums>& part : parts) part->add_to(total);
-  const double people = panel.people();
-  for (size_t k = 0; k < mixture.components(); ++k) {
-    // The floor keeps a share of 0 from making the matrix singular.
-    total.curvature[(k * span + panel.items) * (size + 1)] += people * std::max(mixture.shares[k], 1e-30);
+  // Group 0 holds what does not shift, and group 1 the log shares.
+  for (const uint32_t island : evidence.islands.of_item) {
+    for (size_t k = 0; k < components; ++k)
+      groups_.push_back(static_cast<uint32_t>(2 + island * components + k));
   }
-  return total;
+  groups_.resize(layout().size() - components, 0);
+  groups_.resize(layout().size(), 1);
+
+  VectorXd diagonal = as_vector(objective_.statistics().diagonal);
+  const VectorXd excess = take_diagonals(diagonal);
+  invert_rows(diagonal);
+  pins_ = own_.cwiseInverse().cwiseQuotient(group_sums(own_.cwiseInverse()).cwiseSqrt());
+  std::ranges::fill(layout().part(pins_, Block::coefficients), 0);
+  std::ranges::fill(layout().part(pins_, Block::trait_effects), 0);
+  invert_rows(diagonal.array() * (1 + pins_.array().square() * own_.array()));
+
+  clustered_.resize(size());
+  const auto width = static_cast<Index>(components);
+  Eigen::MatrixXd block(width, width);
+  for (Index first = 0; first < size(); first += width) {
+    poll_at(first / width);
+    block.noalias() =
+        roots_.middleCols(first, width).lazyProduct(roots_.middleCols(first, width).transpose());
+    clustered_.segment(first, width) = block.cwiseAbs2().lazyProduct(excess.segment(first, width));
+  }
+  clustered_ = own_ + clustered_.cwiseMax(0);
 }
 
-double information_cost(const Panel& panel, size_t components) {
-  const auto squared = [](size_t count) { return static_cast<double>(count) * static_cast<double>(count); };
-  double products = 0;
-  double couplings = 0;
-  size_t rows = 0;
-  for (size_t person = 0; person < panel.persons(); ++person) {
-    size_t entries = 0;
-    for (const Row row : panel.rows_of(person)) {
-      poll_at(rows++);
-      const size_t size = row.form() == Form::ballot ? panel.items : row.size();
-      entries += size;
-      couplings += squared(size) * (row.form() == Form::tiers ? 20 : 1);
+// Takes from the diagonal what not knowing people's components costs (Louis 1982). Returns by how much M's
+// diagonal exceeds H's.
+VectorXd Information::take_diagonals(VectorXd& diagonal) const {
+  const size_t components = layout().components;
+  const Panel& panel = evidence_.panel;
+  // The columns are the doubt and the scatter. The ballots' row follows the others.
+  Eigen::Array<double, Eigen::Dynamic, 2, Eigen::RowMajor> sums(size() + components, 2);
+  sums.setZero();
+  for_each_gradient(panel, point_.parameters, memberships_, [&](const PersonGradient& gradient) {
+    const size_t count = gradient.rows.size();
+    const size_t ballots = std::ranges::find(gradient.rows, layout().rows()) - gradient.rows.begin();
+    for (size_t k = 0; k < components; ++k) {
+      const double member = gradient.membership[k];
+      if (member < 1e-100) continue;
+      const Eigen::Array<double, 1, 2> factors(panel.weights[gradient.person] * (1 - member) / member,
+                                               panel.variance_weight(gradient.person));
+      const double common = ballots < count ? gradient.values[ballots * components + k] : 0;
+      for (size_t place = 0; place < count; ++place) {
+        const auto cell = static_cast<Index>(gradient.rows[place] * components + k);
+        const double value = gradient.values[place * components + k];
+        sums.row(cell) +=
+            factors * value * (cell < scores_.size() ? value + 2 * common * scores_[cell] : value);
+      }
     }
-    products += squared(components * std::min(entries, panel.items));
+  });
+  for (Index cell = 0; cell < scores_.size(); ++cell)
+    sums.row(cell) +=
+        scores_[cell] * scores_[cell] * sums.row(size() + cell % static_cast<Index>(components));
+  const auto measured = static_cast<Index>((layout().items + layout().features) * components);
+  diagonal.head(measured) = (diagonal - sums.col(0).head(size()).matrix()).head(measured).cwiseAbs();
+  // A share of 0 has no information and no prior.
+  diagonal = diagonal.cwiseMax(1e-30);
+  return sums.col(1).head(size()).matrix() - diagonal;
+}
+
+// The prior's preconditioner is a square block for each row. Unit vectors read the blocks' columns.
+void Information::invert_rows(const VectorXd& diagonal) {
+  const auto width = static_cast<Index>(layout().components);
+  const Buffer<double> data = as_buffer(diagonal);
+  roots_.resize(width, size());
+  own_.resize(size());
+  for (Index k = 0; k < width; ++k) {
+    poll();
+    Buffer<double> column(layout().size(), 0.0);
+    for (Index cell = k; cell < size(); cell += width) column[cell] = 1;
+    objective_.prior.precondition(layout(), data, column);
+    roots_.row(k) = as_vector(column);
+    for (Index cell = k; cell < size(); cell += width) own_[cell] = column[cell];
   }
-  return products + couplings * static_cast<double>(2 + components);
+  for (Index first = 0; first < size(); first += width) {
+    poll_at(first / width);
+    Eigen::Ref<Eigen::MatrixXd> block = roots_.middleCols(first, width);
+    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> in_place(block);
+    block.triangularView<Eigen::StrictlyUpper>().setZero();
+  }
+}
+
+VectorXd Information::root_times(VectorXd vector, bool transposed) const {
+  const Index width = roots_.rows();
+  const Index across = transposed ? width : 1;
+  const Index down = transposed ? 1 : width;
+  VectorXd product = VectorXd::Zero(size());
+  for (Index first = 0; first < size(); first += width) {
+    poll_at(first / width);
+    const double* block = roots_.col(first).data();
+    for (Index k = 0; k < width; ++k) {
+      for (Index l = 0; l < width; ++l)
+        product[first + k] += block[k * across + l * down] * vector[first + l];
+    }
+  }
+  return product;
+}
+
+VectorXd Information::group_sums(const VectorXd& vector) const {
+  std::vector<double> sums(2 + evidence_.islands.count * layout().components);
+  for (Index cell = 0; cell < size(); ++cell) sums[groups_[cell]] += vector[cell];
+  return VectorXd::NullaryExpr(size(), [&](Index cell) { return sums[groups_[cell]]; });
+}
+
+// The prior of a centred vector is the prior of its differences alone.
+VectorXd Information::centred(VectorXd vector) const {
+  objective_.prior.centre(layout().part(vector, Block::utilities));
+  return vector;
+}
+
+VectorXd Information::hessian_times(const VectorXd& vector) {
+  return pins_.cwiseProduct(group_sums(pins_.cwiseProduct(vector))) -
+         as_vector(objective_.hessian_product(point_, centred(vector)));
+}
+
+// The prior's gradient is affine.
+VectorXd Information::precision_times(const VectorXd& vector) const {
+  Parameters place(layout());
+  Buffer<double> at_zero(place.values);
+  Buffer<double> at_vector(place.values);
+  objective_.prior.add_gradient(place, at_zero);
+  place.values = as_buffer(vector);
+  objective_.prior.add_gradient(place, at_vector);
+  return as_vector(at_zero) - as_vector(at_vector);
+}
+
+RowMatrix Information::scatter_times(const RowMatrix& vectors) const {
+  const auto components = static_cast<Index>(layout().components);
+  RowMatrix from = RowMatrix::Zero(size() + components, vectors.cols());
+  RowMatrix product = from;
+  from.topRows(size()) = vectors;
+  for (Index cell = 0; cell < scores_.size(); ++cell)
+    from.row(size() + cell % components) += scores_[cell] * vectors.row(cell);
+  Eigen::RowVectorXd along(vectors.cols());
+  Pacer pacer;
+  for_each_gradient(evidence_.panel, point_.parameters, memberships_, [&](const PersonGradient& gradient) {
+    const auto for_each_cell = [&](const auto& visit) {
+      const double* value = gradient.values.data();
+      for (const uint32_t row : gradient.rows) {
+        for (Index k = 0; k < components; ++k) visit(row * components + k, *value++);
+        pacer.advance(along.size());
+      }
+    };
+    along.setZero();
+    for_each_cell([&](Index cell, double value) { along += value * from.row(cell); });
+    along *= evidence_.panel.variance_weight(gradient.person);
+    for_each_cell([&](Index cell, double value) { product.row(cell) += value * along; });
+  });
+  for (Index cell = 0; cell < scores_.size(); ++cell)
+    product.row(cell) += scores_[cell] * product.row(size() + cell % components);
+  product.conservativeResize(size(), Eigen::NoChange);
+  for (Index column = 0; column < vectors.cols(); ++column) {
+    poll();
+    product.col(column) += precision_times(centred(vectors.col(column)));
+  }
+  return product;
+}
+
+double Information::softness() const {
+  VectorXd shift = VectorXd::Zero(size());
+  std::ranges::fill(layout().part(shift, Block::utilities), 1);
+  return shift.dot(precision_times(shift)) / shift.cwiseQuotient(own_).sum();
+}
+
+bool Information::is_settled() const {
+  return root_times(as_vector(point_.gradient), true).squaredNorm() < 0.01 * static_cast<double>(size()) &&
+         !has_spare_component(objective_, point_.parameters);
 }
 
 }  // namespace mmnl

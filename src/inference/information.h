@@ -1,25 +1,60 @@
 #pragma once
 
-#include <vector>
+#include <Eigen/Core>
 
-#include "model/mixture.h"
-#include "summary/panel.h"
+#include "kernel/panel_likelihood.h"
+#include "optimise/objective.h"
+#include "summary/evidence.h"
 
 namespace mmnl {
 
-// Two dense symmetric matrices over a mixture's parameters, without the prior. They go component by
-// component: its utilities, then the logarithm of its share.
-struct Information {
-  size_t size = 0;
-  std::vector<double> curvature;  // minus the Hessian, with Louis's correction for the unknown memberships
-  std::vector<double> scatter;    // the sum of the outer products of people's scores
+using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// The two matrices of the sandwich at a fitted point, known by their products with vectors:
+//   H, minus the objective's Hessian. The shifts that the likelihood cannot see are pinned, which changes the
+//      variance of no difference.
+//   M, the sum of the outer products of people's gradients, plus the prior's precision.
+class Information {
+ public:
+  Information(PanelLikelihood& data, const Evidence& evidence, Parameters parameters, Prior prior);
+
+  [[nodiscard]] const Layout& layout() const { return point_.parameters.layout; }
+  [[nodiscard]] Eigen::Index size() const { return static_cast<Eigen::Index>(layout().size()); }
+
+  // H v, in one pass.
+  Eigen::VectorXd hessian_times(const Eigen::VectorXd& vector);
+  // M V, in one pass.
+  [[nodiscard]] RowMatrix scatter_times(const RowMatrix& vectors) const;
+
+  // R v or R' v. R R' is the covariance that each row of the parameters would have were the others known, so
+  // R' H R is near the identity.
+  [[nodiscard]] Eigen::VectorXd root_times(Eigen::VectorXd vector, bool transposed = false) const;
+  // The diagonal of R R', and the same by the sandwich if that is more.
+  [[nodiscard]] const Eigen::VectorXd& own_variances() const { return own_; }
+  [[nodiscard]] const Eigen::VectorXd& clustered_variances() const { return clustered_; }
+
+  // The least eigenvalue of R' H R that the prior suggests: its own along a shift of every utility.
+  [[nodiscard]] double softness() const;
+  // Whether the point lies within a tenth of a standard error of a top, with no component to spare.
+  [[nodiscard]] bool is_settled() const;
+
+ private:
+  [[nodiscard]] Eigen::VectorXd centred(Eigen::VectorXd vector) const;
+  [[nodiscard]] Eigen::VectorXd precision_times(const Eigen::VectorXd& vector) const;
+  [[nodiscard]] Eigen::VectorXd group_sums(const Eigen::VectorXd& vector) const;
+  Eigen::VectorXd take_diagonals(Eigen::VectorXd& diagonal) const;
+  void invert_rows(const Eigen::VectorXd& diagonal);
+
+  const Evidence& evidence_;
+  Objective objective_;
+  Point point_;
+  Buffer<double> memberships_;
+  Eigen::VectorXd scores_;        // exp(utility) over its sum, if there are ballots
+  std::vector<uint32_t> groups_;  // of each cell: those that shift together
+  Eigen::VectorXd pins_;          // H gains, for each group, the outer product of these
+  Eigen::MatrixXd roots_;         // R's square blocks, side by side
+  Eigen::VectorXd own_;
+  Eigen::VectorXd clustered_;
 };
-
-// The shares are taken as free rates, as in a Poisson model, so that `curvature` has no flat direction among
-// them. Whatever depends only on their proportions has the same variance either way.
-Information gather_information(const Panel& panel, const Mixture& mixture);
-
-// Roughly the nanoseconds that it takes.
-double information_cost(const Panel& panel, size_t components);
 
 }  // namespace mmnl

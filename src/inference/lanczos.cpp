@@ -1,67 +1,98 @@
 #include "inference/lanczos.h"
 
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/host.h"
 
 namespace mmnl {
 namespace {
 
-constexpr double kFlattest = 1e-9;
+using Eigen::Index;
+using Eigen::VectorXd;
 
-double inner(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+constexpr double kFlattest = 1e-9;
+// An eigenvalue is worth keeping below this, and known once its residual is this part of it.
+constexpr double kSoft = 0.1;
+
+// Past a few steps rounding spoils the basis, and a mode would be found twice.
+void orthogonalise(const std::vector<Eigen::VectorXf>& basis, VectorXd& vector) {
+  Eigen::VectorXf rounded = vector.cast<float>();
+  for (const Eigen::VectorXf& earlier : basis) {
+    poll();
+    rounded -= rounded.dot(earlier) * earlier;
+  }
+  vector = rounded.cast<double>();
+}
+
+VectorXd combine(const std::vector<Eigen::VectorXf>& basis, const VectorXd& amounts, Index size) {
+  VectorXd sum = VectorXd::Zero(size);
+  for (Index step = 0; step < amounts.size(); ++step) {
+    poll();
+    sum += amounts[step] * basis[step].cast<double>();
+  }
+  return sum;
 }
 
 }  // namespace
 
-Lanczos::Lanczos(const SymmetricMap& map, std::vector<double> vector, double tolerance)
-    : size_(vector.size()), length_(std::sqrt(inner(vector, vector))) {
-  const size_t most_steps = std::clamp<size_t>(20'000'000 / size_, 30, 150);
-  Matrix tridiagonal(most_steps, most_steps);
-  std::vector<double> current(size_);
-  std::vector<double> previous(size_);
-  double length = length_;
+Eigen::MatrixXd Lanczos::powers(VectorXd vector, const std::vector<double>& exponents) {
+  const Index size = vector.size();
+  const Index most_steps = std::min(size - modes_.cols(), std::clamp<Index>(50'000'000 / size, 30, 250));
+  vector = outside_modes(vector);
+  const double first_length = vector.norm();
+  std::vector<Eigen::VectorXf> basis;
+  VectorXd diagonal(most_steps);
+  VectorXd lengths(most_steps);
+  VectorXd previous = VectorXd::Zero(size);
+  Index steps = 0;
   double pivot = 0;
-  double residual = 1;
-  for (size_t step = 0; step < most_steps && length > 0 && residual * residual > tolerance; ++step) {
-    require_memory(static_cast<double>(size_ * sizeof(float)), "finding standard errors");
-    previous.swap(current);
-    for (size_t cell = 0; cell < size_; ++cell) current[cell] = vector[cell] / length;
-    basis_.emplace_back(current.begin(), current.end());
-    map(current, vector);
-    const double own = tridiagonal[step][step] = inner(current, vector);
-    if (step > 0) tridiagonal[step][step - 1] = tridiagonal[step - 1][step] = length;
-    for (size_t cell = 0; cell < size_; ++cell) vector[cell] -= own * current[cell] + length * previous[cell];
-    pivot = step == 0 ? own : own - length * length / pivot;
-    if (pivot <= kFlattest) {
-      // More steps would never converge, and would blow up the directions near 0.
+  for (double length = first_length, residual = 1;
+       steps < most_steps && length > 0 && residual * residual > tolerance_; ++steps) {
+    require_memory(static_cast<double>(size * sizeof(float)), "finding standard errors");
+    VectorXd current = vector / length;
+    vector = map_(current);
+    diagonal[steps] = current.dot(vector);
+    pivot = diagonal[steps] - (steps == 0 ? 0 : length * length / pivot);
+    // More steps would never converge, and would blow up the directions near 0.
+    if (!(pivot > kFlattest)) {
       is_definite_ = false;
-      if (step > 0) basis_.pop_back();
       break;
     }
-    length = std::sqrt(inner(vector, vector));
+    basis.emplace_back(current.cast<float>());
+    vector = outside_modes(vector - diagonal[steps] * current - length * previous);
+    orthogonalise(basis, vector);
+    lengths[steps] = length = vector.norm();
     residual *= length / pivot;
+    previous.swap(current);
   }
-  const size_t steps = basis_.size();
-  if (steps > 0) spectrum_ = eigendecompose(transposed(tridiagonal.slice(0, steps)).slice(0, steps));
-}
+  if (steps == 0) return Eigen::MatrixXd::Zero(size, std::ssize(exponents));
 
-std::vector<double> Lanczos::power(double exponent) const {
-  std::vector<double> modes(basis_.size());
-  for (size_t mode = 0; mode < modes.size(); ++mode) {
-    modes[mode] = length_ * spectrum_.vectors[0][mode] *
-                  std::pow(std::max(std::abs(spectrum_.values[mode]), kFlattest), exponent);
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> spectrum;
+  spectrum.computeFromTridiagonal(diagonal.head(steps), lengths.head(steps - 1));
+  const Eigen::ArrayXd values = spectrum.eigenvalues().cwiseMax(kFlattest);
+  const Eigen::MatrixXd& vectors = spectrum.eigenvectors();
+  for (Index mode = 0; mode < steps && values[mode] < kSoft && modes_.cols() < most_steps; ++mode) {
+    if (std::abs(lengths[steps - 1] * vectors(steps - 1, mode)) > kSoft * values[mode]) continue;
+    require_memory(static_cast<double>((modes_.size() + size) * sizeof(double)), "finding standard errors");
+    modes_.conservativeResize(Eigen::NoChange, modes_.cols() + 1);
+    eigenvalues_.conservativeResize(modes_.cols());
+    modes_.rightCols<1>() = combine(basis, vectors.col(mode), size);
+    eigenvalues_.tail<1>()[0] = values[mode];
   }
-  std::vector<double> result(size_);
-  for (size_t step = 0; step < basis_.size(); ++step) {
-    poll();
-    const double amount = std::inner_product(modes.begin(), modes.end(), spectrum_.vectors[step], 0.0);
-    for (size_t cell = 0; cell < size_; ++cell) result[cell] += amount * basis_[step][cell];
+  Eigen::MatrixXd result(size, exponents.size());
+  for (Index column = 0; column < result.cols(); ++column) {
+    const VectorXd amounts =
+        first_length * vectors.row(0).transpose().array() * values.pow(exponents[column]);
+    result.col(column) = combine(basis, vectors * amounts, size);
   }
   return result;
+}
+
+VectorXd Lanczos::solve(const VectorXd& vector) {
+  const VectorXd along_modes = modes_ * (modes_.transpose() * vector).cwiseQuotient(eigenvalues_);
+  return along_modes + powers(vector, {-1});
 }
 
 }  // namespace mmnl

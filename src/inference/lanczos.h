@@ -1,33 +1,41 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <functional>
 #include <vector>
 
-#include "base/matrix.h"
-
 namespace mmnl {
 
-// A symmetric matrix S, known by what it does to a vector.
-using SymmetricMap = std::function<void(const std::vector<double>& vector, std::vector<double>& product)>;
-
-// Applies powers of an S with about 1 on its diagonal to one vector v, by Lanczos's method: S is tridiagonal
-// in an orthonormal basis of v, S v, S^2 v, ...
+// Applies powers of a symmetric S with about 1 on its diagonal, by Lanczos's method: S is tridiagonal in an
+// orthonormal basis of v, S v, S^2 v, ... The small eigenvalues slow it down, and hold most of the variance.
+// So it keeps those that it has found, with their eigenvectors, and later runs stay clear of them.
 class Lanczos {
  public:
-  // Stops once its steps solve S x = v with a squared relative residual below `tolerance`, or just before
-  // they meet a direction in which S is not positive.
-  Lanczos(const SymmetricMap& map, std::vector<double> vector, double tolerance);
+  using Map = std::function<Eigen::VectorXd(const Eigen::VectorXd&)>;
 
-  // S^exponent v. Negative eigenvalues are taken as positive.
-  [[nodiscard]] std::vector<double> power(double exponent) const;
+  // A run stops once it solves S x = v with a squared relative residual below `tolerance`, or just before a
+  // direction in which S is not positive.
+  Lanczos(Map map, Eigen::Index size, double tolerance)
+      : map_(std::move(map)), tolerance_(tolerance), modes_(size, 0) {}
+
+  // A column of S^exponent v for each exponent. Only its part outside the span of modes() is of use.
+  Eigen::MatrixXd powers(Eigen::VectorXd vector, const std::vector<double>& exponents);
+  // S^-1 v, whole.
+  Eigen::VectorXd solve(const Eigen::VectorXd& vector);
+
+  [[nodiscard]] const Eigen::MatrixXd& modes() const { return modes_; }
+  [[nodiscard]] const Eigen::VectorXd& eigenvalues() const { return eigenvalues_; }
+  [[nodiscard]] Eigen::VectorXd outside_modes(const Eigen::VectorXd& vector) const {
+    return vector - modes_ * (modes_.transpose() * vector);
+  }
   [[nodiscard]] bool is_definite() const { return is_definite_; }
 
  private:
-  size_t size_;
-  double length_;  // of v
+  Map map_;
+  double tolerance_;
+  Eigen::MatrixXd modes_;
+  Eigen::VectorXd eigenvalues_;
   bool is_definite_ = true;
-  std::vector<std::vector<float>> basis_;
-  Spectrum spectrum_;  // of the tridiagonal matrix
 };
 
 }  // namespace mmnl

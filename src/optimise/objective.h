@@ -2,6 +2,7 @@
 
 #include "kernel/likelihood.h"
 #include "optimise/prior.h"
+#include "optimise/vectors.h"
 
 namespace mmnl {
 
@@ -27,6 +28,19 @@ class Objective {
     point.value = point.log_likelihood + prior.add_gradient(point.parameters, point.gradient);
   }
 
+  // The Hessian times a direction, in one pass: how fast the gradient changes along it, to about 7 digits.
+  // `point` was evaluated in full precision. The result lasts until the next call.
+  template <class Vector>
+  const Buffer<double>& hessian_product(const Point& point, const Vector& direction) {
+    const Slice all{0, point.gradient.size()};
+    const double step = 0x1p-24 / std::max(all(direction).abs().maxCoeff(), 1e-100);
+    nearby_.parameters = point.parameters;
+    all(nearby_.parameters.values) += step * all(direction);
+    evaluate(nearby_, Order::gradient, Precision::full);
+    all(nearby_.gradient) = (all(nearby_.gradient) - all(point.gradient)) / step;
+    return nearby_.gradient;
+  }
+
   // Of the likelihood alone, and without the gradient.
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   [[nodiscard]] size_t passes() const { return passes_; }
@@ -36,6 +50,7 @@ class Objective {
  private:
   Likelihood& data_;
   Statistics statistics_;
+  Point nearby_;
   size_t passes_ = 0;
 };
 

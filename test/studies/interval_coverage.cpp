@@ -10,7 +10,7 @@
 
 #include "fit/fit.h"
 #include "inference/intervals.h"
-#include "inference/variances.h"
+#include "model/scores.h"
 #include "support/simulation.h"
 #include "support/summaries.h"
 
@@ -36,7 +36,6 @@ class Coverage {
     const Summary summary = numbered_summary(std::move(panel));
     const Evidence evidence(summary.panel);
     evidence.islands.centre(truth.utilities);
-    is_exact_ = exact_is_affordable(evidence, truth.components());
     FitOptions options;
     options.components = truth.components();
     std::clock_t start = std::clock();
@@ -53,6 +52,10 @@ class Coverage {
         const double wanted = truth.utility(item, twin);
         covered_ += interval.low <= wanted && wanted <= interval.high ? 1 : 0;
       }
+      for (const auto [item, rank] : ranking_of(truth, twin)) {
+        const Interval& interval = intervals.utilities[item * truth.components() + k];
+        covered_ranks_ += interval.best_rank <= rank && rank <= interval.worst_rank ? 1 : 0;
+      }
       ++shares_;
       const double miss = std::abs(model.mixture.shares[k] - truth.shares[twin]);
       covered_shares_ += miss <= 1.96 * intervals.share_errors[k] ? 1 : 0;
@@ -61,23 +64,23 @@ class Coverage {
 
   [[nodiscard]] bool report(const std::string& name, double slack) const {
     const double percent = 100 * covered_ / utilities_;
-    std::printf("%-62s %-7s utilities %5.1f%%  fit %7.3f s  intervals %7.3f s", name.c_str(),
-                is_exact_ ? "exact" : "sampled", percent, fit_seconds_ / fits_, interval_seconds_ / fits_);
+    std::printf("%-62s utilities %5.1f%%  ranks %5.1f%%  fit %7.3f s  intervals %7.3f s", name.c_str(),
+                percent, 100 * covered_ranks_ / utilities_, fit_seconds_ / fits_, interval_seconds_ / fits_);
     if (fits_ > 1 && shares_ > fits_) std::printf("  shares %5.1f%%", 100 * covered_shares_ / shares_);
     std::printf("\n");
     std::fflush(stdout);
-    return std::abs(percent - 95) <= slack;
+    return std::abs(percent - 95) <= slack && covered_ranks_ >= 0.93 * utilities_;
   }
 
  private:
   double fits_ = 0;
   double utilities_ = 0;
   double covered_ = 0;
+  double covered_ranks_ = 0;
   double shares_ = 0;
   double covered_shares_ = 0;
   double fit_seconds_ = 0;
   double interval_seconds_ = 0;
-  bool is_exact_ = false;
 };
 
 // The one component that best fits endless pairs from the whole population.

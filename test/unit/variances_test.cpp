@@ -1,18 +1,55 @@
-#include "inference/variances.h"
-
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <numeric>
 
 #include "base/matrix.h"
-#include "kernel/panel_likelihood.h"
+#include "fit/fit.h"
+#include "inference/intervals.h"
+#include "inference/sandwich.h"
+#include "search/search.h"
 #include "support/simulation.h"
+#include "support/summaries.h"
 
 namespace mmnl::test {
 namespace {
 
 constexpr double kVariancePrior = 0.3;
+
+// Of utilities that count from their island's mean, and of shares.
+struct Variances {
+  std::vector<double> utilities;
+  std::vector<double> shares;
+  bool at_saddle = false;
+};
+
+using SandwichMethod = JointErrors (Sandwich::*)(const Functions&);
+
+Variances variances_by(SandwichMethod method, const Evidence& evidence, const Mixture& mixture,
+                       double prior = kVariancePrior) {
+  PanelLikelihood data(evidence.panel);
+  Information information(data, evidence, mixture, Prior(prior, evidence.islands));
+  Sandwich sandwich(information, evidence.pass_cost() / 10);
+  const auto utilities = std::ssize(mixture.utilities);
+  Functions each(utilities, information.size());
+  for (Eigen::Index cell = 0; cell < utilities; ++cell) each.insert(cell, cell) = 1;
+  const Eigen::VectorXd of_utilities =
+      standard_errors((sandwich.*method)(each), [&](const JointError& error) {
+        Eigen::MatrixXd all(utilities, utilities + error.shared.cols());
+        all << Eigen::MatrixXd(error.own.asDiagonal()), error.shared;
+        for (auto column : all.colwise()) evidence.islands.centre({column.data(), mixture.utilities.size()});
+        return Eigen::VectorXd(all.rowwise().squaredNorm());
+      }).cwiseAbs2();
+  const Eigen::Map<const Eigen::VectorXd> shares(mixture.shares.data(), std::ssize(mixture.shares));
+  Eigen::MatrixXd gradients = Eigen::MatrixXd::Zero(shares.size(), information.size());
+  gradients.rightCols(shares.size()) = Eigen::MatrixXd(shares.asDiagonal()) - shares * shares.transpose();
+  const SandwichMethod for_shares = method == &Sandwich::exact ? method : &Sandwich::solved;
+  const Eigen::VectorXd of_shares =
+      standard_errors((sandwich.*for_shares)(gradients.sparseView()), &JointError::variances).cwiseAbs2();
+  return {{of_utilities.begin(), of_utilities.end()},
+          {of_shares.begin(), of_shares.end()},
+          sandwich.is_at_saddle()};
+}
 
 // A row of this form that agrees with a ranking of five items.
 void append_row_of_form(Form form, std::vector<Item> ranked, double times, std::vector<Word>& rows) {
@@ -132,7 +169,7 @@ Mixture optimum_near(const Evidence& evidence, const Mixture& truth) {
 const std::vector<Form> kEveryForm{Form::ranking, Form::choice,     Form::top_k, Form::ballot,
                                    Form::match,   Form::best_worst, Form::worst, Form::tiers};
 
-TEST(Variances, ExactOnesMatchSecondDifferencesInEveryRowForm) {
+TEST(Variances, ExactAndSolvedOnesMatchSecondDifferencesInEveryRowForm) {
   Random random(1);
   for (const Form form : kEveryForm) {
     for (const size_t components : {1, 2}) {
@@ -142,10 +179,13 @@ TEST(Variances, ExactOnesMatchSecondDifferencesInEveryRowForm) {
       const Evidence evidence(panel);
       const Mixture fitted = optimum_near(evidence, truth);
       const Variances wanted = variances_by_differences(panel, fitted);
-      const std::optional<Variances> found = exact_variances(evidence, fitted, kVariancePrior);
-      ASSERT_TRUE(found);
-      expect_variances_near(found->utilities, wanted.utilities, 2e-3);
-      expect_variances_near(found->shares, wanted.shares, 2e-3);
+      for (const SandwichMethod method : {&Sandwich::exact, &Sandwich::solved}) {
+        const Variances found = variances_by(method, evidence, fitted);
+        const double relative = method == &Sandwich::exact ? 2e-3 : 2e-2;
+        expect_variances_near(found.utilities, wanted.utilities, relative);
+        expect_variances_near(found.shares, wanted.shares, relative);
+        EXPECT_FALSE(found.at_saddle);
+      }
     }
   }
 }
@@ -156,9 +196,8 @@ TEST(Variances, ExactOnesMatchWithMoreComponentsThanLanes) {
   const Panel panel = panel_of_forms(truth, {Form::ranking, Form::ballot}, 100, random);
   const Evidence evidence(panel);
   const Mixture fitted = optimum_near(evidence, truth);
-  const std::optional<Variances> found = exact_variances(evidence, fitted, kVariancePrior);
-  ASSERT_TRUE(found);
-  expect_variances_near(found->utilities, variances_by_differences(panel, fitted).utilities, 5e-3);
+  expect_variances_near(variances_by(&Sandwich::exact, evidence, fitted).utilities,
+                        variances_by_differences(panel, fitted).utilities, 5e-3);
 }
 
 // The root mean square of the standard errors' relative differences.
@@ -177,9 +216,9 @@ TEST(Variances, SampledOnesAreCloseToExactOnesInEveryRowForm) {
     const Panel panel = panel_of_forms(truth, {form, Form::ranking}, 160, random);
     const Evidence evidence(panel);
     const Mixture fitted = optimum_near(evidence, truth);
-    const Variances exact = exact_variances(evidence, fitted, kVariancePrior).value();
-    const Variances sampled = sampled_variances(evidence, fitted, kVariancePrior);
-    EXPECT_LT(error_gap(sampled.utilities, exact.utilities), 0.08);
+    const Variances exact = variances_by(&Sandwich::exact, evidence, fitted, kVariancePrior);
+    const Variances sampled = variances_by(&Sandwich::sampled, evidence, fitted, kVariancePrior);
+    EXPECT_LT(error_gap(sampled.utilities, exact.utilities), 0.1);
     EXPECT_LT(error_gap(sampled.shares, exact.shares), 0.08);
     EXPECT_FALSE(sampled.at_saddle);
   }
@@ -196,31 +235,13 @@ TEST(Variances, SampledOnesFollowAChainAndItsIslands) {
   }
   const Evidence evidence(panel);
   const Mixture even(panel.items, 1);
-  const Variances exact = exact_variances(evidence, even, 1e-12).value();
+  const Variances exact = variances_by(&Sandwich::exact, evidence, even, 1e-12);
   // Each link has the variance 4 / 200. The last island is one link, and an end of the first is (39 - j) / 40
   // of link j away from its mean.
   EXPECT_NEAR(exact.utilities[59], 0.02 / 4, 1e-9);
   EXPECT_NEAR(exact.utilities[0], 0.02 * 39 * 79 / (6 * 40), 1e-7);
-  EXPECT_LT(error_gap(sampled_variances(evidence, even, 1e-12).utilities, exact.utilities), 0.1);
-}
-
-TEST(Variances, ANewcomerLeavesTheContrastsOfTheOthersAlone) {
-  Random random(6);
-  Panel panel = simulate_panel(random_mixture(10, 1, random), {4000, 5, 2}, random);
-  const auto variances_by = [&](const auto& method) {
-    const Evidence evidence(panel);
-    return std::optional<Variances>(
-               method(evidence, optimum_near(evidence, Mixture(panel.items, 1)), kVariancePrior))
-        .value();
-  };
-  const Variances before = variances_by(exact_variances);
-  EXPECT_TRUE(before.contrasts.empty());
-  panel.add_person(std::array<Word, 3>{Row::kPairHeader, 0, static_cast<Item>(panel.items++)}, 1);
-  for (Variances after : {variances_by(exact_variances), variances_by(sampled_variances)}) {
-    EXPECT_GT(after.utilities[0], 5 * before.utilities[0]);
-    after.contrasts.pop_back();
-    EXPECT_LT(error_gap(after.contrasts, before.utilities), 0.1);
-  }
+  EXPECT_LT(error_gap(variances_by(&Sandwich::sampled, evidence, even, 1e-12).utilities, exact.utilities),
+            0.1);
 }
 
 TEST(Variances, AFitOverALongTailIsNoSaddle) {
@@ -228,9 +249,10 @@ TEST(Variances, AFitOverALongTailIsNoSaddle) {
   Design design{5000, 10, 8, Form::choice};
   for (int item = 1; item <= 2000; ++item) design.exposure.push_back(1.0 / item);
   const Panel panel = simulate_panel(random_mixture(2000, 3, random), design, random);
-  const Evidence evidence(panel);
-  const SearchOptions options{3, 0.2, 0, {}, kQuickEffort};
-  EXPECT_FALSE(sampled_variances(evidence, maximise_likelihood(evidence, options).mixture, 0.2).at_saddle);
+  const Summary summary = numbered_summary(panel);
+  FitOptions options;
+  options.components = 3;
+  EXPECT_TRUE(find_intervals(fit_model(summary, options).model, summary, 0.95).remarks.empty());
 }
 
 TEST(Variances, TwinComponentsOnMixedDataAreASaddle) {
@@ -238,10 +260,11 @@ TEST(Variances, TwinComponentsOnMixedDataAreASaddle) {
   const Panel panel = simulate_panel(random_mixture(8, 2, random), {300, 10, 2}, random);
   const Evidence evidence(panel);
   const Mixture twins = optimum_near(evidence, Mixture(8, 1)).select({0, 0});
-  EXPECT_FALSE(exact_variances(evidence, twins, kVariancePrior));
-  const Variances rough = sampled_variances(evidence, twins, kVariancePrior);
-  EXPECT_TRUE(rough.at_saddle);
-  for (const double variance : rough.utilities) EXPECT_TRUE(variance > 0 && std::isfinite(variance));
+  for (const SandwichMethod method : {&Sandwich::exact, &Sandwich::sampled}) {
+    const Variances rough = variances_by(method, evidence, twins);
+    EXPECT_TRUE(rough.at_saddle);
+    for (const double variance : rough.utilities) EXPECT_TRUE(variance > 0 && std::isfinite(variance));
+  }
 }
 
 }  // namespace

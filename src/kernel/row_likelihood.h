@@ -196,6 +196,13 @@ class RowLikelihood {
     }
   }
 
+  // From an item's gradient against the tiers below. Exact for an item alone, and close in a large tie.
+  [[nodiscard]] V tied_diagonal(V own, size_t count) const {
+    if (count == 1 || !terms_.with_diagonals) return own * (1 - own);
+    const auto size = static_cast<T>(count);
+    return -own * size * L::expm1(L::log(L::max(own, L::all(std::numeric_limits<T>::min()))) / size);
+  }
+
   V add_tiers(std::span<const Item> listed, std::span<const Word> tier_sizes, Product& product) {
     // Upwards: each tier against the weight below it. Its pull on that weight waits in the diagonal of its
     // first item.
@@ -230,7 +237,7 @@ class RowLikelihood {
         const V weight = weights_[listed[begin]];
         const V own = gradients[begin];
         terms_.add(listed[begin], own - weight * exposure.first,
-                   own * (1 - own) + weight * (exposure.first - weight * exposure.second));
+                   tied_diagonal(own, count) + weight * (exposure.first - weight * exposure.second));
       }
       exposure.first += pull;
       exposure.second += pull * pull / static_cast<T>(count);

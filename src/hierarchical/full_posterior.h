@@ -1,0 +1,38 @@
+#pragma once
+
+#include "base/matrix.h"
+#include "hierarchical/posterior.h"
+
+namespace mmnl {
+
+// Normals with one full covariance. A site holds the Hessian's lower triangle, and the gradient at 0.
+class FullNormals final : public Normals {
+ public:
+  // refine() has so many sets of draws.
+  FullNormals(const Parameters& means, const Matrix& covariance, size_t sets);
+
+  void set_covariance(const Matrix& covariance);
+
+  [[nodiscard]] std::unique_ptr<Posterior> posterior() const override;
+  [[nodiscard]] Draws draws(size_t count, size_t sets) const override;
+
+  [[nodiscard]] const Matrix& precision() const { return precision_; }
+
+ private:
+  class Person;
+
+  const Parameters& means_;
+  size_t terms_;
+  Matrix precision_;
+  std::vector<float> short_precision_;
+  double log_determinant_ = 0;  // of the covariance
+  Draws balanced_;
+};
+
+// The spread's covariance, with a little more on its diagonal, so that it has an inverse.
+Matrix full_covariance(const Spread& spread);
+
+// Of a positive semidefinite matrix, whose eigenvalues count as at least a small part of the largest.
+Matrix matrix_power(const Spectrum& spectrum, double exponent);
+
+}  // namespace mmnl

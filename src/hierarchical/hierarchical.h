@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/mixture.h"
+#include "model/spread.h"
+#include "optimise/prior.h"
+
+namespace mmnl {
+
+// A population in which people vary normally around their component. All components share one spread.
+struct Hierarchy {
+  Mixture means;
+  Spread spread;
+};
+
+struct HierarchicalOptions {
+  // Stops at the variational optimum, and sooner, and leaves the log-likelihood a bound.
+  bool is_quick = false;
+  uint64_t seed = 0;
+};
+
+struct HierarchicalEstimate {
+  Hierarchy hierarchy;
+  double log_likelihood = 0;
+  bool converged = false;
+  size_t iterations = 0;
+};
+
+// Climbs from `start`, such as a finite mixture's fit, whose spread may be left without terms. The prior is
+// the means'. docs/method.md has the equations.
+HierarchicalEstimate fit_hierarchy(const Panel& panel, const Hierarchy& start, Prior prior,
+                                   const HierarchicalOptions& options = {});
+
+}  // namespace mmnl

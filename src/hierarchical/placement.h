@@ -1,0 +1,29 @@
+#pragma once
+
+#include "hierarchical/sweep.h"
+
+namespace mmnl {
+
+// Draws for each person and component. The first serves to compare two models on the same people, whose
+// errors of integration are then much alike.
+inline constexpr size_t kQuickDraws = 64;
+inline constexpr size_t kAccurateDraws = 512;
+
+// Each person's log-likelihood, before their weight, and their membership. The means and the spread have the
+// same terms, and may have more items than the panel.
+Posteriors hierarchical_posteriors(const Panel& panel, const Parameters& means, const Spread& spread,
+                                   size_t draws = kAccurateDraws);
+
+double hierarchical_log_likelihood(const Panel& panel, const Parameters& means, const Spread& spread);
+
+// Visits each person with their deviations, on any thread. A person's result depends only on their own rows.
+void place_people(const Panel& panel, const Parameters& means, const Spread& spread,
+                  const VisitPlaced& visit);
+
+// As many as a panel of this size can afford. The error for each person falls as the people grow many.
+size_t accurate_draws(const Panel& panel);
+
+// Takes a site to its optimum, from wherever it is.
+void settle(Posterior& posterior, size_t component, Site site, size_t set);
+
+}  // namespace mmnl

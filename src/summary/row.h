@@ -36,8 +36,9 @@ class RowAttributes {
   [[nodiscard]] size_t levels() const { return words_[1]; }
   [[nodiscard]] Word feature_of(size_t number) const { return words_[2 + number]; }
   [[nodiscard]] float value(size_t place, size_t number) const {
-    return std::bit_cast<float>(words_[2 + (1 + place) * numbers() + number]);
+    return std::bit_cast<float>(values_of(place)[number]);
   }
+  [[nodiscard]] const Word* values_of(size_t place) const { return words_ + 2 + (1 + place) * numbers(); }
   [[nodiscard]] std::span<const Word> levels_of(size_t place) const {
     return {words_ + 2 + (1 + alternatives_) * numbers() + place * levels(), levels()};
   }

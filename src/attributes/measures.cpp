@@ -128,12 +128,11 @@ std::vector<ValueRange> ranges_of(const Panel& panel, Attribute attribute, Word 
 }
 
 void scale_number(Feature& feature, const NumberSums& sums) {
-  if (sums.freedom <= 0) return;
   feature.centre = sums.tasks.mean;
   // (none) stands at the centre.
   const double gap = sums.beside_none.mean - feature.centre;
   const double squares = sums.within + sums.beside_none.squares + sums.beside_none.weight * gap * gap;
-  feature.spread = std::sqrt(squares / sums.freedom);
+  feature.spread = squares > 0 ? std::sqrt(squares / sums.freedom) : 0;
 }
 
 // A level's centre is the share of people who have it.

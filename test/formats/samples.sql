@@ -27,14 +27,33 @@ SELECT * FROM parts
 UNION ALL
 SELECT 'survey_weights', mmnl_survey_weights(value, '{ann,bo}'::text[], '{3,1}') FROM parts WHERE name = 'choices'
 UNION ALL
-SELECT 'merged', mmnl_merge(value) FROM parts;
+SELECT 'merged', mmnl_merge(value) FROM parts
+UNION ALL
+SELECT 'attributes', mmnl_merge(value) FROM (
+  SELECT mmnl_traits(mmnl_alternatives(who, task, item, outcome, 'price', price, 'colour', colour, 'size', size),
+                     '{1,2}'::int[], 'age', '{30,41.5}'::float8[], 'region', '{north,south}'::text[])
+  FROM generate_series(1, 2) who,
+       (VALUES (1, 'tea', 1, 2.5, 'red', 1), (1, 'tea', 0, 3.25, 'blue', 1), (1, 'café', 1, 1e6, 'red', 2),
+               (1, NULL, 0, NULL, NULL, NULL), (2, 'tea', 1, NULL, 'red', 1), (2, 'café', 0, 1, 'red', 2))
+         v (task, item, outcome, price, colour, size)
+  UNION ALL
+  SELECT mmnl_matches(who, 'tea'::text, 'café', 0.5, 3, 'home', true) FROM (VALUES (1), (NULL)) v (who)
+) described (value);
 
 CREATE TEMPORARY VIEW sample_models (name, value) AS VALUES
   ('by_hand', '{"items": ["a", "b"], "shares": [0.75, 0.25], "utilities": [[1, -1], [-0.5, 0.5]]}'::mmnl_model),
   ('fitted', '{"items": ["1", "2", "3", "tea"], "shares": [0.6, 0.4],
     "utilities": [[0.1, -0.1, 2.5, -2.5], [-1e-7, 1e-7, -30, 30]], "islands": [1, 1, 2, 2], "appearances": [8, 8, 2.5, 2.5],
     "fit": {"respondents": 9, "rows_used": 12, "rows_skipped": 1, "log_likelihood": -6.25, "prior": 0.5,
-            "converged": true, "iterations": 17, "method": "likelihood", "start": "spectral"}}');
+            "converged": true, "iterations": 17, "method": "likelihood", "start": "spectral"}}'),
+  ('attributes', '{"items": ["tea", "café"], "shares": [0.5, 0.5], "utilities": [[1, 2], [0, -1]], "counts_from_null": true,
+    "attributes": [{"name": "price", "centre": 2.5, "spread": 0.5, "coefficients": [-1, -0.25]},
+                   {"name": "size", "centre": 1.5, "spread": 0, "measurable": false, "coefficients": [0, 0]},
+                   {"name": "colour", "level": "red", "centre": 1, "coefficients": [0.5, -1]},
+                   {"name": "colour", "level": "blue", "coefficients": [-0.5, 1]},
+                   {"name": "(none)", "coefficients": [-3, 0.125]}],
+    "item_attributes": {"colour": ["red", null], "size": [1, 2]}, "central_shares": [0.25, 0.75],
+    "traits": [{"name": "age", "centre": 40, "spread": 10, "coefficients": [0.125, -0.125]}]}');
 
 CREATE TEMPORARY VIEW sample_moments (name, value) AS
 SELECT 'both_forms', mmnl_merge(value) FROM (

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "attributes/standardise.h"
+#include "attributes/tasks.h"
 #include "base/host.h"
 #include "fit/fit_moments.h"
 #include "inference/intervals.h"
@@ -15,6 +17,7 @@
 #include "model/units.h"
 #include "moments/moment_accumulator.h"
 #include "plot/plot.h"
+#include "predict/described.h"
 #include "predict/recommend.h"
 #include "summary/accumulator.h"
 #include "summary/counts.h"
@@ -104,15 +107,54 @@ Summary answers_about(const Model& model) {
   return accumulator.finish();
 }
 
+// Each of the attributes or traits at its `choice`th level, or at that number.
+std::vector<NamedValue> values_of(const Features& features, Word choice) {
+  std::vector<NamedValue> values;
+  for (const Attribute attribute : attributes_of(features)) {
+    const Feature& feature = features[attribute.first + choice % attribute.count];
+    values.push_back(
+        {.name = feature.name, .is_text = !feature.is_number(), .number = static_cast<double>(choice)});
+    if (feature.level) values.back().text = *feature.level;
+  }
+  return values;
+}
+
+// Three respondents' picks from the model's first item, a NULL item and (none), with the model's attributes.
+Summary choices_about(const Model& model) {
+  AlternativeLog log;
+  for (Word row = 0; row < 9; ++row) {
+    std::vector<NamedValue> values = values_of(model.design.features, row);
+    for (NamedValue& value : values) value.is_null = row % 3 == 2;
+    log.declare(values);
+    log.add(log.respondents.code_of(std::to_string(row / 3)), log.tasks.code_of("task"),
+            row % 3 == 0 && !model.items.empty() ? log.items.code_of(model.items[0]) : kNullCode,
+            row % 4 == 0 ? 1 : 0, values);
+  }
+  return standardise(summarise_tasks(log));
+}
+
+void ask_by_name(const Model& model) {
+  std::vector<double> utilities(model.mixture.components());
+  for (const Item item : {kUnseenItem, static_cast<Item>(model.items.size() - 1)}) {
+    utilities_with(model, item, values_of(model.design.features, 1), utilities);
+    for (const double utility : utilities) insist(std::isfinite(utility), "a utility is finite");
+  }
+  for (const double chance : membership_with(model, values_of(model.design.traits, 1)))
+    insist(is_probability(chance), "traits give probabilities");
+}
+
 void ask(const Model& model) {
+  ask_by_name(model);
   const Predictor predictor(model);
   const Membership everyone = predictor.population();
-  const std::vector<Item> shown{0, kUnseenItem, static_cast<Item>(model.items.size() - 1)};
+  const std::vector<Item> shown{model.items.empty() ? kUnseenItem : 0, kUnseenItem,
+                                static_cast<Item>(model.items.size() - 1)};
   for (const double score : scores_of(model.mixture))
     insist(is_probability(score), "a score is a probability");
   for (const double pick : predictor.picks(shown, everyone)) insist(is_probability(pick), "so is a pick");
   insist(is_probability(predictor.beats(shown[0], shown[2], everyone)), "so is a win");
-  insist(!recommend(predictor, 3, everyone, std::vector<bool>(model.items.size())).empty(),
+  insist(model.items.empty() ||
+             !recommend(predictor, 3, everyone, std::vector<bool>(model.items.size())).empty(),
          "some item is best");
   ranking_of(model.mixture, 0);
   insist(!std::isnan(model.bic().value_or(0)), "the BIC is a number");
@@ -173,7 +215,7 @@ void use_summary(const Summary& stored) {
     insist_on_round_trip(weighted, write_summary, verify_summary);
   });
   std::optional<Summary> summary;
-  attempt([&] { summary = resolve_summary(stored); });
+  attempt([&] { summary = standardise(resolve_summary(stored)); });
   if (!summary) return;
   attempt([&] { count_wins(summary->panel); });
   attempt([&] { find_islands(summary->panel); });
@@ -211,7 +253,9 @@ void use_model(const Model& model) {
     simulator.draw_ranking(simulator.draw_component());
   });
   std::optional<Summary> summary;
-  attempt([&] { summary = answers_about(model); });
+  attempt([&] {
+    summary = attributes_of(model.design.features).empty() ? answers_about(model) : choices_about(model);
+  });
   if (!summary) return;
   use_together(model, *summary);
   FitOptions options;

@@ -9,6 +9,7 @@
 #include <functional>
 #include <unordered_set>
 
+#include "attributes/standardise.h"
 #include "chunks/fit_table.h"
 #include "fit/components.h"
 #include "fit/fit_moments.h"
@@ -19,6 +20,7 @@
 #include "summary/summary_format.h"
 #include "summary/wins.h"
 #include "support/answers.h"
+#include "support/offers.h"
 #include "support/shuffled_table.h"
 #include "support/spectral_settings.h"
 #include "support/summaries.h"
@@ -103,6 +105,7 @@ bool all_survive() {
   const Summary pairs = numbered_summary(simulate_panel(truth, {400, 8, 2}, random));
   const Summary rankings = numbered_summary(simulate_panel(truth, {600, 1, 8}, random));
   const Summary wide = numbered_summary(simulate_panel(random_mixture(2600, 1, random), {300, 5, 8}, random));
+  const std::vector<Offer> offers = random_offers(8, random);
   const MomentSummary moments{rankings.items, sums_of(rankings.panel), {}, {}};
   const auto options = [](size_t components, Method method = Method::likelihood) {
     return FitOptions{components, method, kDefaultPrior, std::nullopt, 0};
@@ -119,6 +122,7 @@ bool all_survive() {
 
   const std::vector<std::pair<const char*, std::function<void()>>> works{
       {"summarise", [&] { round_trip(summarise(answers), write_summary, verify_summary); }},
+      {"attributes", [&] { fit_model(standardise(summarise_offers(offers)), options(2)); }},
       {"wins", [&] { count_wins(mixed.panel); }},
       {"fit", [&] { fit_model(mixed, options(0)); }},
       {"warm fit", [&] { fit_model(mixed, warm); }},

@@ -65,4 +65,8 @@ $$;
 \include coefficients.sql
 \include traits.sql
 
+CALL mmnl_retire('mmnl_intervals(mmnl_model, mmnl_summary, float8)'::pg_catalog.regprocedure);
+CALL mmnl_retire('mmnl_intervals(mmnl_model, mmnl_summary, float8, anyelement)'::pg_catalog.regprocedure);
+\include intervals.sql
+
 DROP PROCEDURE mmnl_retire(pg_catalog.regprocedure);

@@ -24,10 +24,15 @@ Buffer<double> as_buffer(const VectorXd& vector) { return {vector.begin(), vecto
 }  // namespace
 
 Information::Information(PanelLikelihood& data, const Evidence& evidence, Parameters parameters, Prior prior)
-    : evidence_(evidence), objective_(data, std::move(prior)), point_{std::move(parameters)} {
+    : evidence_(evidence),
+      objective_(data, std::move(prior)),
+      point_{std::move(parameters)},
+      pairs_(PairHessian::of(evidence.panel, point_.parameters)),
+      prior_gradient_at_zero_(layout().size(), 0.0) {
   const size_t components = layout().components;
   require_memory(static_cast<double>(layout().size() * (components + 30) * sizeof(double)),
                  "finding standard errors");
+  objective_.prior.add_gradient(Parameters(layout()), prior_gradient_at_zero_);
   objective_.evaluate(point_, Order::diagonal, Precision::full);
   memberships_ = components == 1 ? Buffer<double>(evidence.panel.persons(), 1.0)
                                  : data.posteriors(point_.parameters, Precision::full).memberships;
@@ -147,19 +152,19 @@ VectorXd Information::centred(VectorXd vector) const {
 }
 
 VectorXd Information::hessian_times(const VectorXd& vector) {
-  return pins_.cwiseProduct(group_sums(pins_.cwiseProduct(vector))) -
-         as_vector(objective_.hessian_product(point_, centred(vector)));
+  VectorXd product = pins_.cwiseProduct(group_sums(pins_.cwiseProduct(vector)));
+  if (!pairs_) return product - as_vector(objective_.hessian_product(point_, centred(vector)));
+  pairs_->add_product(vector, product);
+  return product + precision_times(centred(vector));
 }
 
 // The prior's gradient is affine.
 VectorXd Information::precision_times(const VectorXd& vector) const {
   Parameters place(layout());
-  Buffer<double> at_zero(place.values);
-  Buffer<double> at_vector(place.values);
-  objective_.prior.add_gradient(place, at_zero);
-  place.values = as_buffer(vector);
-  objective_.prior.add_gradient(place, at_vector);
-  return as_vector(at_zero) - as_vector(at_vector);
+  Buffer<double> gradient(place.values);
+  place.values.assign(vector.begin(), vector.end());
+  objective_.prior.add_gradient(place, gradient);
+  return as_vector(prior_gradient_at_zero_) - as_vector(gradient);
 }
 
 RowMatrix Information::scatter_times(const RowMatrix& vectors) const {
@@ -195,9 +200,11 @@ RowMatrix Information::scatter_times(const RowMatrix& vectors) const {
 }
 
 double Information::softness() const {
-  VectorXd shift = VectorXd::Zero(size());
-  std::ranges::fill(layout().part(shift, Block::utilities), 1);
-  return shift.dot(precision_times(shift)) / shift.cwiseQuotient(own_).sum();
+  VectorXd utilities = VectorXd::Zero(size());
+  std::ranges::copy(point_.parameters[Block::utilities], utilities.begin());
+  utilities = centred(utilities);
+  return utilities.dot(precision_times(utilities)) /
+         (utilities.cwiseAbs2().cwiseQuotient(own_).sum() + 1e-300);
 }
 
 bool Information::is_settled() const {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 
+#include "inference/pair_hessian.h"
 #include "kernel/panel_likelihood.h"
 #include "optimise/objective.h"
 #include "summary/evidence.h"
@@ -33,7 +34,8 @@ class Information {
   [[nodiscard]] const Eigen::VectorXd& own_variances() const { return own_; }
   [[nodiscard]] const Eigen::VectorXd& clustered_variances() const { return clustered_; }
 
-  // The least eigenvalue of R' H R that the prior suggests: its own along a shift of every utility.
+  // About the least eigenvalue that the prior gives R' H R. Its softest directions make up most of the
+  // utilities, so this is its Rayleigh quotient there.
   [[nodiscard]] double softness() const;
   // Whether the point lies within a tenth of a standard error of a top, with no component to spare.
   [[nodiscard]] bool is_settled() const;
@@ -48,6 +50,8 @@ class Information {
   const Evidence& evidence_;
   Objective objective_;
   Point point_;
+  std::optional<PairHessian> pairs_;
+  Buffer<double> prior_gradient_at_zero_;
   Buffer<double> memberships_;
   Eigen::VectorXd scores_;        // exp(utility) over its sum, if there are ballots
   std::vector<uint32_t> groups_;  // of each cell: those that shift together

@@ -59,20 +59,19 @@ double checked_level(double level) {
               "Use 0.95 for 95% intervals.");
 }
 
-Intervals find_intervals(const Model& model, Summary summary, double level) {
+Intervals find_intervals(const Model& model, Covariance& covariance, double level) {
   const Mixture& mixture = model.mixture;
   const size_t components = mixture.components();
-  const std::unique_ptr<Covariance> covariance = covariance_of(model, std::move(summary));
-  if (model.items.size() == 0) return {};
-  Islands islands{{}, covariance->evidence.islands.count};
-  for (const Item number : covariance->numbers)
-    islands.of_item.push_back(covariance->evidence.islands.of_item[number]);
-  const JointErrors accounts = covariance->errors_of(utility_functions(model, *covariance));
+  if (model.items.size() == 0) return {{}, share_errors(covariance), covariance.remarks};
+  Islands islands{{}, covariance.evidence.islands.count};
+  for (const Item number : covariance.numbers)
+    islands.of_item.push_back(covariance.evidence.islands.of_item[number]);
+  const JointErrors accounts = covariance.errors_of(utility_functions(model, covariance));
   const VectorXd errors = standard_errors(accounts, [&](const JointError& error) {
     return model.counts_from_null ? error.variances() : centred_variances(error, islands);
   });
 
-  Intervals intervals{std::vector<Interval>(mixture.utilities.size()), share_errors(*covariance), {}};
+  Intervals intervals{std::vector<Interval>(mixture.utilities.size()), share_errors(covariance), {}};
   const double reach = normal_reach(level);
   for (size_t k = 0; k < components; ++k) {
     // The account that doubts the typical item the most.
@@ -88,8 +87,12 @@ Intervals find_intervals(const Model& model, Summary summary, double level) {
                                                     std::max(rank, ranges[item].worst)};
     }
   }
-  intervals.remarks = covariance->remarks;
+  intervals.remarks = covariance.remarks;
   return intervals;
+}
+
+Intervals find_intervals(const Model& model, Summary summary, double level) {
+  return find_intervals(model, *covariance_of(model, std::move(summary)), level);
 }
 
 }  // namespace mmnl

@@ -7,6 +7,8 @@
 
 namespace mmnl {
 
+class Covariance;
+
 // How well one utility is known.
 struct Interval {
   double std_error = 0;
@@ -24,7 +26,8 @@ struct Intervals {
 
 double checked_level(double level);
 
-// Takes a summary whose ratings are resolved.
+Intervals find_intervals(const Model& model, Covariance& covariance, double level);
+// Takes a summary that is resolved and standardised.
 Intervals find_intervals(const Model& model, Summary summary, double level);
 
 }  // namespace mmnl

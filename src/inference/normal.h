@@ -5,6 +5,8 @@
 
 namespace mmnl {
 
+inline constexpr double kUsualLevel = 0.95;
+
 // The z with P(|Z| < z) = level, by bisection.
 inline double normal_reach(double level) {
   double reach = 0;

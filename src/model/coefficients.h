@@ -14,6 +14,7 @@ struct Coefficient {
   bool is_trait;
   Word feature;                 // among the model's features, or its traits
   std::optional<double> value;  // unknown for a ratio to 0
+  std::optional<double> std_error = {};
 };
 
 // The feature that `per` names. Throws unless it is one of the model's numbers.

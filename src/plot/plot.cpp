@@ -1,48 +1,21 @@
 #include "plot/plot.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <iomanip>
 
 #include "base/host.h"
 #include "plot/profile.h"
+#include "plot/style.h"
 
 namespace mmnl {
 namespace {
 
-// All dark enough for white text. Components are numbered too, so nothing rests on colour alone.
-constexpr std::array<std::string_view, 12> kPalette{"#2563b0", "#c8541a", "#12836a", "#8548b5",
-                                                    "#c22f55", "#8f6f00", "#0e7c9b", "#55792a",
-                                                    "#b23c94", "#87563a", "#4b50b8", "#5d6b7a"};
-constexpr std::string_view kInk = "#1f2733";
-constexpr std::string_view kMuted = "#626c7a";
-constexpr std::string_view kPale = "#eceff3";
-constexpr std::string_view kRule = "#d9dee5";
-constexpr std::string_view kWhite = "#fff";
-constexpr Font kItemFont{13, kInk};
-
-constexpr double kMargin = 20;
-constexpr double kCardGap = 14;
-constexpr double kCardPadding = 16;
 constexpr double kCardHead = 50;
 constexpr double kSectionHead = 30;
 constexpr double kLineHeight = 31;
 constexpr double kFigureWidth = 70;
 constexpr double kBarHeight = 6;
-
-std::string with_decimals(double value, int decimals) {
-  return concat(std::fixed, std::setprecision(decimals), value);
-}
-
-// To two significant digits, and never rounded to all or nothing.
-std::string percent_markup(double fraction) {
-  const double percent = 100 * fraction;
-  if (percent < 1e-4) return "&lt;0.0001%";
-  if (percent >= 99.5 && percent < 100) return "&gt;99%";
-  return with_decimals(percent, std::max(0, 1 - static_cast<int>(std::floor(std::log10(percent / 0.995))))) +
-         '%';
-}
 
 constexpr double kLargestRatio = 999;
 
@@ -51,13 +24,6 @@ std::string ratio_markup(double log_ratio) {
   const std::string times =
       ratio > kLargestRatio ? concat("&gt;", kLargestRatio) : with_decimals(ratio, ratio < 9.95 ? 1 : 0);
   return times + (log_ratio > 0 ? "&#215; more" : "&#215; less");
-}
-
-std::string grouped_count(double count, std::string_view noun) {
-  std::string digits = with_decimals(count, 0);
-  const bool one = digits == "1";
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return concat(digits, ' ', noun, one ? "" : "s");
 }
 
 // Cards in a grid under a heading. Their bars share one scale, so that they can be compared.
@@ -96,7 +62,7 @@ class Picture {
     Svg svg(inner_width() + 2 * kMargin, height, title);
     svg.rectangle({0, 0, inner_width() + 2 * kMargin, height}, kWhite);
     svg.label(kMargin, 38, inner_width(), title, {20, kInk, true});
-    svg.caption(kMargin, 59, subtitle(), {13, kMuted});
+    svg.caption(kMargin, 59, subtitle_of(model_), {13, kMuted});
     if (is_mixed()) draw_shares(svg, 74);
     for (size_t k = 0; k < profiles_.size(); ++k) {
       const size_t row = k / columns();
@@ -121,7 +87,6 @@ class Picture {
   static double contrast_length(const Contrast& contrast) {
     return std::min(std::abs(contrast.log_ratio), std::log(kLargestRatio));
   }
-  static std::string_view colour_of(size_t k) { return kPalette[k % kPalette.size()]; }
 
   void make_room_for(Item item) {
     poll();
@@ -133,16 +98,9 @@ class Picture {
     for (const Effect& effect : effects) {
       poll();
       section.largest = std::max(section.largest, std::abs(effect.standardised));
-      widest_label_ = std::max(widest_label_, text_width(label_of(features[effect.feature]), kItemFont));
+      widest_label_ =
+          std::max(widest_label_, text_width(feature_label(features[effect.feature], options_), kItemFont));
     }
-  }
-
-  [[nodiscard]] Label label_of(const Feature& feature) const {
-    Label label = options_.label_of(feature.name);
-    if (!feature.level) return label;
-    for (const Label& part : {ascii_label(": "), options_.label_of(*feature.level)})
-      label.insert(label.end(), part.begin(), part.end());
-    return label;
   }
 
   [[nodiscard]] bool is_mixed() const { return profiles_.size() > 1; }
@@ -163,16 +121,6 @@ class Picture {
   [[nodiscard]] double line_width() const { return card_width() - 2 * kCardPadding; }
   [[nodiscard]] double inner_width() const {
     return static_cast<double>(columns()) * (card_width() + kCardGap) - kCardGap;
-  }
-
-  [[nodiscard]] std::string subtitle() const {
-    constexpr const char* kDot = " &#183; ";
-    std::string text = counted(profiles_.size(), "component");
-    if (!model_.items.empty()) text += kDot + grouped_count(static_cast<double>(model_.items.size()), "item");
-    if (const size_t attributes = attributes_of(model_.design.features).size(); attributes > 0)
-      text += kDot + counted(attributes, "attribute");
-    if (model_.report) text += kDot + grouped_count(model_.report->respondents, "respondent");
-    return text;
   }
 
   [[nodiscard]] std::vector<std::string_view> footnotes() const {
@@ -241,7 +189,7 @@ class Picture {
     y += kSectionHead;
     for (const Effect& effect : effects) {
       const std::string figure = concat(std::showpos, std::setprecision(3), effect.coefficient);
-      draw_signed_bar(svg, draw_line(svg, label_of(features[effect.feature]), figure, x, y),
+      draw_signed_bar(svg, draw_line(svg, feature_label(features[effect.feature], options_), figure, x, y),
                       effect.standardised / section.largest, colour);
       y += kLineHeight;
     }
@@ -326,13 +274,7 @@ class Picture {
 }  // namespace
 
 std::string plot_model(const Model& model, const PlotOptions& options) {
-  const size_t components = model.mixture.components();
-  const size_t top = std::min(options.top, model.items.size());
-  const size_t effects = 6 * std::min(options.top, model.design.features.size() + model.design.traits.size());
-  // A line with the longest label, in a string that may have doubled, and again in the caller's copy.
-  constexpr double kMostBytesPerLine = 3 * (600 + 2 * 9 * kLongestLabel);
-  require_memory(kMostBytesPerLine * static_cast<double>((top + effects) * components),
-                 concat("a plot of ", counted(top, "item"), " in each component"));
+  require_plot_memory(model, options.top);
   return Picture(model, options, profiles_of(model, options.top)).draw();
 }
 

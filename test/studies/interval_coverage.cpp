@@ -1,7 +1,7 @@
 // How often 95% intervals cover the truth, and the CPU time that they take on one thread.
-// Usage: interval_coverage [SIMULATIONS]    many small fits, which must cover 93% to 97% of the time
-//        interval_coverage large            one fit at each size, up to 100,000 items; they must cover 92% to
-//        98%
+// Usage: interval_coverage [SIMULATIONS]                many small fits, which must cover 93% to 97%
+//        interval_coverage differences [SIMULATIONS]    the same for differences
+//        interval_coverage large                        one fit at each size; they must cover 92% to 98%
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,7 @@
 #include <ctime>
 
 #include "fit/fit.h"
+#include "inference/differences.h"
 #include "inference/intervals.h"
 #include "model/scores.h"
 #include "support/simulation.h"
@@ -139,6 +140,56 @@ Panel pairs_of_neighbours(const Mixture& truth, size_t pairs, Random& random) {
   return panel;
 }
 
+// Players meet only those of about their own strength, so that the errors' smooth parts are very soft.
+Panel pairs_on_a_ladder(Mixture& truth, size_t reach, Random& random) {
+  std::ranges::sort(truth.utilities);
+  for (double& utility : truth.utilities) utility *= 2;
+  Panel panel;
+  panel.items = truth.items();
+  for (Item first = 0; first < panel.items; ++first) {
+    for (size_t game = 0; game < 2 * reach && first + 1 + game / 2 < panel.items; ++game) {
+      std::vector<Word> row{Row::kPairHeader, first, static_cast<Item>(first + 1 + game / 2)};
+      rank_items(truth, 0, std::span(row).subspan(1), random);
+      panel.add_person(row, 1);
+    }
+  }
+  return panel;
+}
+
+// Differences between neighbours, and between items far apart. On a ladder all of a data set's errors move
+// together, so it takes many.
+bool study_differences(int simulations) {
+  bool passed = true;
+  for (const size_t items : {20, 600, 10'000}) {
+    const bool is_ladder = items == 600;
+    double covered = 0;
+    double count = 0;
+    for (int simulation = 0; simulation < simulations; ++simulation) {
+      Random random = random_stream(2, simulation);
+      Mixture truth = random_mixture(items, items == 20 ? 3 : 1, random);
+      const Summary summary =
+          numbered_summary(is_ladder ? pairs_on_a_ladder(truth, 30, random)
+                                     : simulate_panel(truth, {2000 + items, 10, 2}, random));
+      FitOptions options;
+      options.components = truth.components();
+      const Model model = fit_model(summary, options).model;
+      std::vector<Item> asked;
+      for (size_t item = 0; item < items; item += items / 10)
+        asked.insert(asked.end(), {static_cast<Item>(item), static_cast<Item>(item + 1)});
+      for_each_difference(model, *covariance_of(model, summary), asked, 0.95, [&](const Difference& row) {
+        const size_t twin = nearest_component(truth, model.mixture, row.component);
+        const double wanted = truth.utility(asked[row.a], twin) - truth.utility(asked[row.b], twin);
+        covered += std::abs(row.value - wanted) <= row.margin ? 1 : 0;
+        ++count;
+      });
+    }
+    std::printf("%zu items%s: differences %5.1f%%\n", items, is_ladder ? " on a ladder" : "",
+                100 * covered / count);
+    passed &= std::abs(100 * covered / count - 95) <= 2;
+  }
+  return passed;
+}
+
 bool study_large() {
   Random random(1);
   bool passed = true;
@@ -178,6 +229,8 @@ bool study_large() {
 
 int main(int argc, char** argv) {
   const std::string argument = argc > 1 ? argv[1] : "200";
-  return (argument == "large" ? mmnl::test::study_large() : mmnl::test::study_small(std::stoi(argument))) ? 0
-                                                                                                          : 1;
+  if (argument == "large") return mmnl::test::study_large() ? 0 : 1;
+  if (argument == "differences")
+    return mmnl::test::study_differences(argc > 2 ? std::stoi(argv[2]) : 100) ? 0 : 1;
+  return mmnl::test::study_small(std::stoi(argument)) ? 0 : 1;
 }

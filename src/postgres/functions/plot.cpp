@@ -1,5 +1,7 @@
 #include "plot/plot.h"
 
+#include "inference/covariance.h"
+#include "plot/interval_plot.h"
 #include "postgres/functions/types.h"
 #include "postgres/glue/arguments.h"
 #include "postgres/glue/results.h"
@@ -61,20 +63,38 @@ std::vector<Label> component_names(Datum datum, size_t components) {
   return names;
 }
 
+// Reads top, labels and title, from argument `first` on.
+void read_plot_options(FunctionCallInfo fcinfo, int first, PlotOptions& options) {
+  if (!PG_ARGISNULL(first))
+    options.top = checked_count(PG_GETARG_INT64(first), "top", "It is a number of items.");
+  Jsonb* labels = PG_ARGISNULL(first + 1) ? nullptr : labels_argument(PG_GETARG_DATUM(first + 1));
+  options.label_of = [labels](std::string_view id) {
+    return letters_of(labels == nullptr ? id : label_text(labels, id));
+  };
+  if (!PG_ARGISNULL(first + 2)) options.title = letters_of(text_argument(PG_GETARG_DATUM(first + 2)));
+}
+
 }  // namespace
 
 MMNL_FUNCTION(mmnl_plot) {
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
   const Model model = stored_model(PG_GETARG_DATUM(0));
   PlotOptions options;
-  if (!PG_ARGISNULL(1)) options.top = checked_count(PG_GETARG_INT64(1), "top", "It is a number of items.");
-  Jsonb* labels = PG_ARGISNULL(2) ? nullptr : labels_argument(PG_GETARG_DATUM(2));
-  options.label_of = [&](std::string_view id) {
-    return letters_of(labels == nullptr ? id : label_text(labels, id));
-  };
-  if (!PG_ARGISNULL(3)) options.title = letters_of(text_argument(PG_GETARG_DATUM(3)));
+  read_plot_options(fcinfo, 1, options);
   if (!PG_ARGISNULL(4)) options.names = component_names(PG_GETARG_DATUM(4), model.mixture.components());
   return make_text(plot_model(model, options));
+}
+
+MMNL_FUNCTION(mmnl_plot_intervals) {
+  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) PG_RETURN_NULL();
+  const Model model = stored_model(PG_GETARG_DATUM(0));
+  PlotOptions options;
+  options.top = 15;
+  read_plot_options(fcinfo, 2, options);
+  const auto covariance = covariance_of(model, resolved_summary(PG_GETARG_DATUM(1)));
+  const std::string picture = plot_intervals(model, *covariance, options);
+  for (const Remark& remark : covariance->remarks) emit(remark);
+  return make_text(picture);
 }
 
 }  // namespace mmnl::pg

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <optional>
+
+#include "model/parameters.h"
+#include "summary/panel.h"
+
+namespace mmnl {
+
+// Minus the Hessian of one component's log-likelihood on pairs is a graph's Laplacian. Ladders of such pairs
+// need the most products, and with the weights written down each takes a tenth of a pass.
+class PairHessian {
+ public:
+  // Nothing for any other model or rows.
+  static std::optional<PairHessian> of(const Panel& panel, const Parameters& parameters);
+
+  void add_product(const Eigen::VectorXd& vector, Eigen::VectorXd& product) const;
+
+ private:
+  struct Edge {
+    Item a;
+    Item b;
+    double weight;
+  };
+  Buffer<Edge> edges_;
+};
+
+}  // namespace mmnl

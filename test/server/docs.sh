@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every SQL block of the given pages, by default README.md and docs/*.md. Each page gets a fresh database, with
+# Runs every SQL block of the given pages, by default README.md and all of docs. Each page gets a fresh database, with
 # the tables of test/docs/PAGE.sql and the real data if it names them. SHOW=1 prints what the blocks return.
 set -euo pipefail
 shopt -s nullglob
@@ -22,7 +22,7 @@ check_page() {
   sql --file "$tables" && run_page "$page"
 }
 
-[[ $# -gt 0 ]] || set -- README*.md docs/*.md
+[[ $# -gt 0 ]] || set -- README*.md docs/*.md docs/guides/*.md
 start_server docs
 failures=0 databases=0
 for page in "$@"; do

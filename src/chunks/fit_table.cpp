@@ -22,13 +22,23 @@ SamplePlan plan_first_sample(const Inventory& inventory, const FitOptions& optio
                                  : plan_sample(inventory, options.components, 1, options.seed);
 }
 
-// The first sample, or a larger one if the search asks for it.
-class GrowingSample {
+// A table's rows, with the first sample at hand, or a larger one if the search asks for it.
+class RowsInChunks final : public Readable {
  public:
-  GrowingSample(Passes& passes, const Inventory& inventory, const SamplePlan& plan, const Evidence& first)
-      : passes_(passes), inventory_(inventory), plan_(plan), first_(first) {}
+  RowsInChunks(Passes& passes, const Inventory& inventory, const SamplePlan& plan, const Evidence& first,
+               const TableCounts& counts)
+      : passes_(passes),
+        inventory_(inventory),
+        plan_(plan),
+        first_(first),
+        all_(first.panel, counts.counts(), counts.islands()) {}
 
-  const Evidence& operator()(size_t components, double scale) {
+  [[nodiscard]] const Evidence& evidence() const override { return all_; }
+  Likelihood& likelihood(const Reading& reading) override {
+    return likelihood_.emplace(passes_, inventory_.items, reading);
+  }
+
+  const Evidence& at_hand(size_t components, double scale) override {
     const SamplePlan plan = plan_sample(inventory_, components, scale, plan_.seed);
     if (plan.fraction > plan_.fraction || (plan.is_whole() && !plan_.is_whole())) {
       TableSample larger(inventory_, plan_ = plan);
@@ -43,6 +53,8 @@ class GrowingSample {
   const Inventory& inventory_;
   SamplePlan plan_;
   const Evidence& first_;
+  Evidence all_;
+  std::optional<TableLikelihood> likelihood_;
   Panel panel_;
   std::optional<Evidence> larger_;
 };
@@ -75,14 +87,12 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
   const Summary sample = survey_chunks(passes, inventory, plan, counts);
   require_usable_rows(sample);
   const Evidence of_sample(sample.panel);
-  const Evidence of_table(sample.panel, counts.counts(), counts.islands());
-  TableLikelihood likelihood(passes, inventory.items);
-  GrowingSample at_hand(passes, inventory, plan, of_sample);
+  RowsInChunks rows(passes, inventory, plan, of_sample, counts);
   Fit fit = fit_rows({.at_hand = sample,
                       .evidence_at_hand = of_sample,
                       .people = counts.people(),
                       .one_sided = counts.one_sided_items(),
-                      .all = {likelihood, of_table, std::ref(at_hand)}},
+                      .all = rows},
                      options);
   if (!plan.is_whole() && (options.method == Method::spectral || options.components == 0)) {
     const bool is_spectral = options.method == Method::spectral;
@@ -96,7 +106,9 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
   if (!plan.is_whole() && sample.panel.traits > 0) {
     // At the optimum, people's memberships average to what their traits alone would give.
     Statistics statistics;
-    likelihood.evaluate(mixture_over(fit.model, sample), Order::value, Precision::single, statistics);
+    rows.likelihood({Reading::Kind::decisive})
+        .evaluate(mixture_over(at_decisive_scale(fit.model), sample), Order::value, Precision::single,
+                  statistics);
     fit.model.mixture.shares = statistics.members;
     fit.model.mixture.normalise_shares();
   }

@@ -46,6 +46,8 @@ void TableCounts::add(ByteReader& reply) {
                       .entries = reply.get<uint64_t>(),
                       .cost = reply.get<uint64_t>(),
                       .has_ballots = reply.get<uint8_t>() != 0,
+                      .has_draws = reply.get<uint8_t>() != 0,
+                      .has_weights = reply.get<uint8_t>() != 0,
                       .only_single_pairs = reply.get<uint8_t>() != 0,
                       .only_single_picks = reply.get<uint8_t>() != 0};
   totals_ += totals;
@@ -97,7 +99,8 @@ Reply reply_with_counts(const Chunk& chunk) {
     out.put(counts.heaviest_row);
     out.put(counts.unevenness);
     for (const uint64_t count : {counts.persons, counts.entries, counts.cost}) out.put(count);
-    for (const bool flag : {counts.has_ballots, counts.only_single_pairs, counts.only_single_picks})
+    for (const bool flag : {counts.has_ballots, counts.has_draws, counts.has_weights,
+                            counts.only_single_pairs, counts.only_single_picks})
       out.put<uint8_t>(flag ? 1 : 0);
     out.put_array(counts.appearances);
     out.put_array(outcomes);

@@ -3,7 +3,6 @@
 #include "base/host.h"
 #include "base/limits.h"
 #include "chunks/orderless_sum.h"
-#include "kernel/panel_likelihood.h"
 
 namespace mmnl {
 namespace {
@@ -39,7 +38,13 @@ class ArraySum {
   std::vector<OrderlessSum> sums_;
 };
 
-Parameters read_requested_parameters(ByteReader& terms, const Panel& panel) {
+void write_parameters(const Parameters& parameters, ByteWriter& out) {
+  out.put(static_cast<uint8_t>(parameters.components()));
+  out.put_array(parameters.values);
+}
+
+Parameters read_parameters(ByteReader& terms, const Chunk& chunk) {
+  const Panel& panel = chunk.summary.panel;
   Parameters parameters;
   const size_t components = terms.get<uint8_t>();
   terms.require(components >= 1 && components <= kMaxComponents, "it has too few or too many components");
@@ -48,6 +53,7 @@ Parameters read_requested_parameters(ByteReader& terms, const Panel& panel) {
   parameters.values = get_sized<Buffer<double>>(terms, parameters.layout.size());
   for (const double value : parameters.values)
     terms.require(std::abs(value) <= kMaxUtility, "a parameter is out of range");
+  parameters.values = chunk.to_panel_order(parameters.values, components);
   return parameters;
 }
 
@@ -62,8 +68,9 @@ void TableLikelihood::evaluate(const Parameters& parameters, Order order, Precis
   const auto write = [&](ByteWriter& out) {
     out.put(static_cast<uint8_t>(order));
     out.put<uint8_t>(precision == Precision::full ? 1 : 0);
-    out.put(static_cast<uint8_t>(parameters.components()));
-    out.put_array(parameters.values);
+    write_parameters(parameters, out);
+    out.put(reading_.kind);
+    if (reading_.kind == Reading::Kind::placed) write_parameters(reading_.placing, out);
   };
   const auto read = [&](ByteReader& in, std::string_view /*bucket*/) {
     const auto own = in.get<double>();
@@ -84,13 +91,17 @@ Reply reply_with_statistics(const Chunk& chunk, ByteReader& terms) {
   const auto order = static_cast<Order>(terms.get<uint8_t>());
   terms.require(order <= Order::diagonal, "it asks for an unknown derivative");
   const Precision precision = terms.get<uint8_t>() != 0 ? Precision::full : Precision::single;
-  const Panel& panel = chunk.summary.panel;
-  Parameters parameters = read_requested_parameters(terms, panel);
+  const Parameters parameters = read_parameters(terms, chunk);
   const size_t components = parameters.components();
-  parameters.values = chunk.to_panel_order(parameters.values, components);
+  Reading reading{terms.get<Reading::Kind>()};
+  terms.require(reading.kind <= Reading::Kind::placed, "it asks for an unknown reading");
+  if (reading.kind == Reading::Kind::placed) {
+    reading.placing = read_parameters(terms, chunk);
+    terms.require(reading.placing.layout == parameters.layout, "its two mixtures differ in size");
+  }
 
   Statistics sums;
-  PanelLikelihood(panel).evaluate(parameters, order, precision, sums);
+  ReadPanel(chunk.summary.panel, reading).likelihood.evaluate(parameters, order, precision, sums);
   if (order >= Order::gradient) sums.gradient = chunk.to_table_order(sums.gradient, components);
   if (order >= Order::diagonal) sums.diagonal = chunk.to_table_order(sums.diagonal, components);
   return [sums = std::move(sums)](ByteWriter& out) {

@@ -24,10 +24,11 @@ bool asks_too_much(const Error& error) { return error.fault() == Fault::unanswer
 
 Estimate estimate_beside(const Evidence& evidence, size_t components, const Mixture* neighbour,
                          const FitOptions& options, Effort effort) {
-  SearchOptions search{components, options.prior, options.seed};
+  SearchOptions search = search_options(components, options);
   search.effort = effort;
   if (neighbour != nullptr) search.starts.push_back({*neighbour, "neighbour"});
-  return maximise_likelihood(evidence, search);
+  RowsInMemory rows(evidence);
+  return separate_components(rows, search);
 }
 
 // options.previous has no part in it: that model may have seen the people held out.
@@ -44,7 +45,7 @@ FoldFitter spectral_fitter(const FitOptions& options, std::atomic<bool>& is_spen
   return [&](const Evidence& training, size_t components,
              const Mixture* /*neighbour*/) -> std::optional<Mixture> {
     try {
-      return spectral_fit(training.panel, components, options.prior, options.seed);
+      return spectral_fit(training.panel, components, options.fixed_prior(), options.seed);
     } catch (const TooFewComponents&) {
       return std::nullopt;
     } catch (const Error& error) {
@@ -92,7 +93,7 @@ Choice choose_number(const Evidence& evidence, const FitOptions& options) {
                                options.seed, CrossValidation::Scope::enough);
     while (validation.tried() < limit.components &&
            !(is_spectral ? is_spent.load() : validation.has_peaked())) {
-      require_answerable(evidence, validation.tried() + 1, options.prior);
+      require_answerable(evidence, validation.tried() + 1, options.fixed_prior());
       validation.try_next();
       choice.components = validation.best();
     }
@@ -154,14 +155,13 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
   require_usable_rows(summary);
   const Evidence evidence(summary.panel);
   const size_t most = std::min(options.components, most_components(evidence));
-  require_answerable(evidence, most, options.prior);
+  require_answerable(evidence, most, options.fixed_prior());
   require_memory(static_cast<double>(summary.items.size() * most * (4 * most + 40)), "keeping every model");
   Comparison comparison;
   remark_on_rows(summary, comparison.remarks);
   Design design = summary.design;
   remark_on_design(summary, design, comparison.remarks);
   remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), comparison.remarks);
-  if (most > 1) remark_on_times(summary.panel, comparison.remarks);
   if (most < options.components) {
     comparison.remarks.push_back({Remark::Level::notice,
                                   concat("stopped at ", counted(most, "component")),
@@ -170,13 +170,14 @@ Comparison compare_components(const Summary& summary, const FitOptions& options)
   }
 
   CrossValidation validation(evidence, likelihood_fitter(options), options.seed);
+  RowsInMemory rows(evidence);
   std::vector<Candidate>& candidates = comparison.candidates;
   for (size_t components = 1; components <= most; ++components) {
     const double held_out = validation.try_next();
     const Mixture* neighbour = candidates.empty() ? nullptr : &candidates.back().model.mixture;
     Estimate estimate = estimate_beside(evidence, components, neighbour, options, kThoroughEffort);
     const double entropy = relative_entropy(summary.panel, estimate.mixture);
-    candidates.push_back({make_model(summary, evidence, std::move(estimate), options),
+    candidates.push_back({make_model(summary, rows, summary.panel.people(), std::move(estimate), options),
                           summary.panel.people() > 1 ? std::optional(held_out) : std::nullopt, entropy});
   }
   comparison.recommended = validation.best();

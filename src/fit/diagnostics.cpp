@@ -122,27 +122,6 @@ void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks) {
   }
 }
 
-// A respondent's evidence for their own component grows with the sum of their times, and its noise with the
-// sum of squares. Only if the two agree are memberships as sure as they should be.
-void remark_on_times(const Panel& panel, std::vector<Remark>& remarks) {
-  constexpr size_t kEnoughPeople = 2000;
-  double sum = 0;
-  double squares = 0;
-  size_t rows = 0;
-  for (size_t person = 0; person < panel.named; person += 1 + panel.named / kEnoughPeople) {
-    for (const Row row : panel.rows_of(person)) {
-      poll_at(rows++);
-      sum += panel.weights[person] * row.times();
-      squares += panel.weights[person] * row.times() * row.times();
-    }
-  }
-  if (squares >= 0.8 * sum || squares == 0) return;
-  remarks.push_back({Level::warning, "times below 1 blur the components, and can hide some",
-                     "Each respondent's rows then count as weaker evidence of their component than they are.",
-                     concat("Multiply times by ", std::round(10 * sum / squares) / 10,
-                            ", or weight whole respondents with mmnl_survey_weights.")});
-}
-
 void remark_on_items(const Names& items, const Islands& islands, const OneSidedItems& one_sided,
                      std::vector<Remark>& remarks) {
   if (islands.count > 1) {

@@ -15,9 +15,6 @@ namespace mmnl {
 void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks);
 Remark blank_respondent_warning();
 
-// Named respondents whose rows count for less than one each, which biases a fit of several components.
-void remark_on_times(const Panel& panel, std::vector<Remark>& remarks);
-
 // Islands, and items that never lost or never won.
 void remark_on_items(const Names& items, const Islands& islands, const OneSidedItems& one_sided,
                      std::vector<Remark>& remarks);

@@ -29,12 +29,14 @@ Fit fit_model(const MomentSummary& moments, const FitOptions& options) {
   counts.heaviest_row = respondents / static_cast<double>(std::max<uint64_t>(moments.tally.used, 1));
   for (Item item = 0; item < sums.items(); ++item)
     counts.appearances[item] = respondents_in(sums.appearances_of(item));
-  require_answerable(evidence, 1, options.prior);
+  require_answerable(evidence, 1, options.fixed_prior());
 
   const size_t components =
       options.components > 0 ? options.components : clear_components(sums, options.seed);
-  Estimate estimate{spectral_fit(sums, components, options.prior, options.seed), {}, true, 0, "spectral"};
-  Fit fit{make_model(outcomes, evidence, std::move(estimate), options), {}};
+  Estimate estimate{
+      spectral_fit(sums, components, options.fixed_prior(), options.seed), {}, true, 0, "spectral"};
+  RowsInMemory rows(evidence);
+  Fit fit{make_model(outcomes, rows, outcomes.panel.people(), std::move(estimate), options), {}};
   fit.model.report->respondents = respondents;
   fit.model.report->log_likelihood.reset();
   if (options.components == 0) {

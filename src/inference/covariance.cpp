@@ -31,7 +31,8 @@ std::vector<Item> sources_of(const std::vector<Item>& numbers, size_t items) {
 }
 
 Prior prior_of(const Model& model, const Evidence& evidence) {
-  return {checked_prior(model.report ? model.report->prior : kDefaultPrior), evidence.islands};
+  if (!model.report) return {kDefaultPrior, evidence.islands};
+  return {checked_prior(model.report->prior), model.report->learned, evidence};
 }
 
 class MixtureCovariance final : public Covariance {

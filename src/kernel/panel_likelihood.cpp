@@ -51,11 +51,13 @@ bool within_float_range(const Statistics& result) {
 }  // namespace
 
 PanelLikelihood::PanelLikelihood(const Panel& panel)
-    : panel_(panel), memory_(std::make_unique<PassMemory>(PassMemory{cut_into_parts(panel), {}})) {}
+    : panel_(panel), memory_(std::make_unique<PassMemory>(PassMemory{cut_into_parts(panel), {}, {}})) {}
 
 PanelLikelihood::~PanelLikelihood() = default;
 
-size_t PanelLikelihood::parts() const { return memory_->parts.size(); }
+void PanelLikelihood::fix_memberships(Buffer<double> memberships) {
+  memory_->memberships = std::move(memberships);
+}
 
 void PanelLikelihood::run(const Parameters& parameters, Order order, Precision precision, Statistics& result,
                           Posteriors* posteriors) {

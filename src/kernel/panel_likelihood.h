@@ -25,8 +25,8 @@ class PanelLikelihood final : public Likelihood {
   void evaluate(const Parameters& parameters, Order order, Precision precision, Statistics& result) override;
   Posteriors posteriors(const Parameters& parameters, Precision precision);
 
-  // How many threads a pass can keep busy.
-  [[nodiscard]] size_t parts() const;
+  // Takes these in place of Bayes' rule. The log-likelihood is then the mean, by them, of each component's.
+  void fix_memberships(Buffer<double> memberships);
 
  private:
   void run(const Parameters& parameters, Order order, Precision precision, Statistics& result,

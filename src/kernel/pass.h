@@ -26,6 +26,7 @@ struct PassPart {
 struct PassMemory {
   std::vector<PassPart> parts;
   LaneMemory weights;
+  Buffer<double> memberships;  // if they are fixed
 };
 
 // Each component's utilities, centred on the middle of their range, have the most room in exp().
@@ -47,6 +48,7 @@ class Pass {
        Order order, Posteriors* posteriors)
       : panel_(panel),
         parts_(memory.parts),
+        fixed_(memory.memberships),
         parameters_(parameters),
         range_(range),
         order_(order),
@@ -150,7 +152,8 @@ class Pass {
     size_t unpolled = 0;
     for (batch.first = part.first; batch.first < part.last; batch.first += batch.persons) {
       read_rows(part, person, batch);
-      population.weigh(batch.first, batch.persons, batch.values);
+      fixed_.empty() ? population.weigh(batch.first, batch.persons, batch.values)
+                     : population.weigh_by(fixed_, batch.first, batch.persons, batch.values);
       if (order_ >= Order::gradient) scatter<2>(batch, terms.cells, terms.gradients, table + 1);
       if (order_ >= Order::diagonal) scatter<1>(batch, terms.cells, terms.diagonals, part.diagonals.as<L>());
       if ((unpolled += terms.size) > 8192) {
@@ -245,6 +248,7 @@ class Pass {
 
   const Panel& panel_;
   std::vector<PassPart>& parts_;
+  const Buffer<double>& fixed_;
   const Parameters& parameters_;
   const UtilityRange& range_;
   Order order_;

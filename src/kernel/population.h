@@ -86,9 +86,29 @@ class Population {
     count_members(persons, slots);
   }
 
+  // The same with memberships that are given, and that the shares have no part in.
+  void weigh_by(std::span<const double> memberships, size_t first, size_t persons, V* slots) {
+    is_fixed_ = true;
+    for (size_t person = first; person < first + persons; ++person) {
+      T* values = scalars(slots + (person - first) * blocks());
+      double own = 0;
+      for (size_t k = 0; k < blocks() * L::kCount; ++k) {
+        const double membership = k < components() ? memberships[person * components() + k] : 0;
+        own += membership * static_cast<double>(values[k]);
+        values[k] = static_cast<T>(panel_.weights[person] * membership);
+        if (posteriors_ != nullptr && k < components())
+          posteriors_->memberships[person * components() + k] = membership;
+      }
+      sums_.log_likelihood += panel_.weights[person] * own;
+      if (posteriors_ != nullptr) posteriors_->log_likelihoods[person] = own;
+    }
+    count_members(persons, slots);
+  }
+
   // Call it after the last person.
   void finish() {
-    if (has_traits()) return;
+    if (is_fixed_) std::fill(sums_.diagonal.begin(), sums_.diagonal.end(), 1);
+    if (is_fixed_ || has_traits()) return;
     const std::vector<double> shares = parameters_.shares();
     double people = 0;
     for (const double members : sums_.members) people += members;
@@ -154,6 +174,7 @@ class Population {
   const Parameters& parameters_;
   Posteriors* posteriors_;
   PopulationSums& sums_;
+  bool is_fixed_ = false;
   V log_shares_[kMaxComponents / L::kCount];  // NOLINT(*-avoid-c-arrays)
   std::array<Probabilities, kBatchPersons> priors_;
 };

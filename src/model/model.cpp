@@ -47,6 +47,15 @@ std::optional<double> Model::bic() const {
          2 * *report->log_likelihood / effect;
 }
 
+Model at_decisive_scale(Model model) {
+  if (!model.decisive) return model;
+  model.mixture.utilities = std::move(model.decisive->utilities);
+  model.mixture.coefficients = std::move(model.decisive->coefficients);
+  if (model.report) model.report->learned = model.decisive->learned;
+  model.decisive.reset();
+  return model;
+}
+
 double mean_utility(const Mixture& mixture, size_t component) {
   const size_t items = mixture.items();
   long double sum = 0;
@@ -100,8 +109,15 @@ void verify_model(const Model& model, Fault fault) {
           "its central shares do not match its traits and its components");
   require(!model.counts_from_null || !design.features.empty(),
           "it counts from a NULL item, but has no attributes");
+  if (model.decisive) verify_model(at_decisive_scale(model), fault);
   if (!model.report) return;
   const FitReport& report = *model.report;
+  const Hyperparameters learned = report.learned.value_or(Hyperparameters());
+  const auto is_precision = [](double value) { return value >= 1 / kMaxTimes && value <= kMaxTimes; };
+  require(is_precision(learned.precision) && is_precision(learned.deviation_precision) &&
+              learned.neighbours >= 0 && learned.neighbours <= 1 &&
+              std::abs(learned.popularity) <= kMaxUtility,
+          "a figure of its learned prior is out of range");
   require(is_amount(report.respondents) && report.respondents > 0 && is_amount(report.prior) &&
               is_amount(report.design_effect) && report.design_effect >= 1 &&
               std::isfinite(report.log_likelihood.value_or(0)) &&

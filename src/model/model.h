@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/names.h"
+#include "model/hyperparameters.h"
 #include "model/mixture.h"
 #include "summary/summary.h"
 
@@ -25,8 +26,19 @@ struct FitReport {
   std::string method;
   std::string start;
   double design_effect = 1;  // Kish's: how many times the survey weights inflate a variance
+  std::optional<Hyperparameters> learned = {};  // then `prior` only sums them up
 
   bool operator==(const FitReport&) const = default;
+};
+
+// Where there were draws, what places people in several components: the utilities and coefficients that their
+// decisive answers alone would have.
+struct DecisiveScale {
+  std::vector<double> utilities;
+  std::vector<double> coefficients;
+  std::optional<Hyperparameters> learned;
+
+  bool operator==(const DecisiveScale&) const = default;
 };
 
 // A mixture with its items' ids. Utilities average 0 in each component. A model written by hand has no
@@ -42,6 +54,7 @@ struct Model {
   Design design = {};
   std::vector<double> central_shares = {};  // with traits: those of somebody at their centres
   bool counts_from_null = false;  // the utilities are measured from a NULL item's, and need not average 0
+  std::optional<DecisiveScale> decisive = {};
 
   [[nodiscard]] size_t island_count() const;
   [[nodiscard]] std::optional<double> bic() const;
@@ -56,6 +69,9 @@ inline constexpr double kCentreMargin = 1e-10;
 
 // Leaves room to multiply by any value, and to add up.
 inline constexpr double kMaxCoefficient = 1e200;
+
+// The model with those in place of its own, if it has them.
+Model at_decisive_scale(Model model);
 
 double mean_utility(const Mixture& mixture, size_t component);
 

@@ -5,6 +5,15 @@
 namespace mmnl {
 namespace {
 
+void write_learned(const std::optional<Hyperparameters>& learned, ByteWriter& out) {
+  out.put<uint8_t>(learned ? 1 : 0);
+  if (learned) out.put(*learned);
+}
+
+std::optional<Hyperparameters> read_learned(ByteReader& in) {
+  return in.get<uint8_t>() != 0 ? std::optional(in.get<Hyperparameters>()) : std::nullopt;
+}
+
 void write_report(const FitReport& report, ByteWriter& out) {
   out.put(report.respondents);
   out.put(report.rows_used);
@@ -17,6 +26,7 @@ void write_report(const FitReport& report, ByteWriter& out) {
   out.put_array(report.method);
   out.put_array(report.start);
   out.put(report.design_effect);
+  write_learned(report.learned, out);
 }
 
 FitReport read_report(ByteReader& in, uint32_t version) {
@@ -30,7 +40,9 @@ FitReport read_report(ByteReader& in, uint32_t version) {
   report.iterations = in.get<uint64_t>();
   in.get_array(report.method);
   in.get_array(report.start);
-  if (version >= 2) report.design_effect = in.get<double>();
+  if (version < 2) return report;
+  report.design_effect = in.get<double>();
+  report.learned = read_learned(in);
   return report;
 }
 
@@ -45,6 +57,12 @@ void write_model(const Model& model, const Allocate& allocate) {
     out.put_array(model.appearances);
     out.put<uint8_t>(model.report ? 1 : 0);
     if (model.report) write_report(*model.report, out);
+    out.put<uint8_t>(model.decisive ? 1 : 0);
+    if (model.decisive) {
+      out.put_array(model.decisive->utilities);
+      out.put_array(model.decisive->coefficients);
+      write_learned(model.decisive->learned, out);
+    }
     out.put<uint8_t>(model.design.empty() ? 0 : 1);
     if (model.design.empty()) return;
     model.design.write(out);
@@ -66,6 +84,11 @@ Model read_model(Bytes value) {
   in.get_array(model.islands);
   in.get_array(model.appearances);
   if (in.get<uint8_t>() != 0) model.report = read_report(in, version_of(kModelFormat, value));
+  if (version_of(kModelFormat, value) >= 2 && in.get<uint8_t>() != 0) {
+    in.get_array(model.decisive.emplace().utilities);
+    in.get_array(model.decisive->coefficients);
+    model.decisive->learned = read_learned(in);
+  }
   if (version_of(kModelFormat, value) >= 2 && in.get<uint8_t>() != 0) {
     model.design = Design::read(in);
     in.get_array(model.mixture.coefficients);

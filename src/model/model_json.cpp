@@ -48,6 +48,14 @@ void append_list(const JsonText& text, size_t count, const Element& element) {
   text += "]";
 }
 
+Json learned_to_json(const std::optional<Hyperparameters>& learned) {
+  if (!learned) return {};
+  return {{"precision", learned->precision},
+          {"deviation_precision", learned->deviation_precision},
+          {"neighbours", learned->neighbours},
+          {"popularity", learned->popularity}};
+}
+
 Json report_to_json(const FitReport& report) {
   return {{"respondents", report.respondents},
           {"rows_used", report.rows_used},
@@ -58,7 +66,8 @@ Json report_to_json(const FitReport& report) {
           {"iterations", report.iterations},
           {"method", report.method},
           {"start", report.start},
-          {"design_effect", report.design_effect}};
+          {"design_effect", report.design_effect},
+          {"learned_prior", learned_to_json(report.learned)}};
 }
 
 const Json& member(const Json& object, const char* key) {
@@ -99,6 +108,13 @@ std::vector<double> as_numbers(const Json& list, const char* key) {
   return numbers;
 }
 
+std::optional<Hyperparameters> learned_from_json(const Json& owner) {
+  if (!owner.contains("learned_prior") || owner["learned_prior"].is_null()) return std::nullopt;
+  const auto read = [&](const char* key) { return as_number(member(owner["learned_prior"], key), key); };
+  return Hyperparameters{read("precision"), read("deviation_precision"), read("neighbours"),
+                         read("popularity")};
+}
+
 FitReport report_from_json(const Json& fit) {
   const auto read = [&](const auto& convert, const char* key) { return convert(member(fit, key), key); };
   FitReport report;
@@ -112,6 +128,7 @@ FitReport report_from_json(const Json& fit) {
   report.method = read(as_text, "method");
   report.start = read(as_text, "start");
   if (fit.contains("design_effect")) report.design_effect = read(as_number, "design_effect");
+  report.learned = learned_from_json(fit);
   return report;
 }
 
@@ -302,6 +319,14 @@ void write_json(const Model& model, const JsonText& text) {
     append_list(text, items, [&](size_t item) { return model.appearances[item]; });
   }
   write_design(model, text);
+  if (model.decisive) {
+    for (const auto& [key, values] : {std::pair(R"(,"decisive":{"utilities":)", &model.decisive->utilities),
+                                      std::pair(R"(,"coefficients":)", &model.decisive->coefficients)}) {
+      text += key;
+      append_list(text, values->size(), [own = values](size_t cell) { return (*own)[cell]; });
+    }
+    text += R"(,"learned_prior":)" + learned_to_json(model.decisive->learned).dump() + "}";
+  }
   if (model.report) text += R"(,"fit":)" + text.dump(report_to_json(*model.report));
   text += "}";
 }
@@ -348,6 +373,10 @@ Model model_from_json(std::string_view text) {
     model.islands.resize(model.items.size());
   }
   if (root.contains("appearances")) model.appearances = as_numbers(root["appearances"], "appearances");
+  if (root.contains("decisive")) {
+    const auto read = [&](const char* key) { return as_numbers(member(root["decisive"], key), key); };
+    model.decisive = {read("utilities"), read("coefficients"), learned_from_json(root["decisive"])};
+  }
   if (root.contains("fit")) model.report = report_from_json(root["fit"]);
   verify_model(model, Fault::bad_text);
   return model;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "base/limits.h"
 #include "optimise/vectors.h"
@@ -42,8 +43,32 @@ void Maximiser::use_full_precision() {
   renew_diagonal(here_);
 }
 
+void Maximiser::use_prior(Prior prior) {
+  const Prior old = std::exchange(objective_.prior, std::move(prior));
+  const auto add_difference = [&](const Parameters& parameters, Buffer<double>& gradient, double factor) {
+    old.add_gradient(parameters, gradient, -factor);
+    return objective_.prior.add_gradient(parameters, gradient, factor);
+  };
+  here_.value = here_.log_likelihood + add_difference(here_.parameters, here_.gradient, 1);
+  // The gradients are affine, so what they give at 0 cancels in a secant.
+  Buffer<double> at_zero(here_.gradient.size(), 0.0);
+  std::fill(trial_.parameters.values.begin(), trial_.parameters.values.end(), 0);
+  add_difference(trial_.parameters, at_zero, 1);
+  for (Secant& secant : secants_) {
+    secant.step.swap(trial_.parameters.values);
+    add_difference(trial_.parameters, secant.change, -1);
+    secant.step.swap(trial_.parameters.values);
+    secant.product = sum_slices(at_zero.size(), [&](Slice of) {
+      return (of(secant.step) * (of(secant.change) += of(at_zero))).sum();
+    });
+  }
+  std::erase_if(secants_, [](const Secant& secant) { return secant.product <= 0; });
+  gains_.clear();
+  derivative_.reset();
+}
+
 double Maximiser::pace() const {
-  const auto count = static_cast<ptrdiff_t>(std::min<size_t>(3, steps()));
+  const auto count = static_cast<ptrdiff_t>(std::min<size_t>(3, gains_.size()));
   return count == 0 ? HUGE_VAL : std::reduce(gains_.end() - count, gains_.end()) / static_cast<double>(count);
 }
 
@@ -120,7 +145,8 @@ bool Maximiser::search_line(double derivative) {
   for (int attempt = 0; attempt < 12 && length * full_move > rounding * extent; ++attempt) {
     double shrink = 0.25;
     if (move_trial(length)) {
-      objective_.evaluate(trial_, renews ? Order::diagonal : Order::gradient, precision_);
+      objective_.evaluate(trial_, renews || objective_.prior.learned() ? Order::diagonal : Order::gradient,
+                          precision_);
       const double linear = length * derivative;
       double gain = trial_.value - here_.value;
       if (std::abs(gain) <= noise && linear <= 4 * noise)
@@ -129,6 +155,7 @@ bool Maximiser::search_line(double derivative) {
         if (renews) renew_diagonal(trial_);
         remember(length);
         gains_.push_back(gain);
+        ++steps_;
         std::swap(here_, trial_);
         return true;
       }
@@ -169,8 +196,8 @@ void Maximiser::remember(double length) {
 // Aitken's extrapolation (Böhning et al. 1994): gains that fall geometrically have a known sum. Single steps
 // are erratic, so it compares the last quarter of them, the next one included, with the quarter before.
 double Maximiser::gain_left(double next_gain) const {
-  if (secants_.empty()) return HUGE_VAL;
-  const auto count = static_cast<ptrdiff_t>(1 + steps() / 4);
+  if (secants_.empty() || gains_.empty()) return HUGE_VAL;
+  const auto count = static_cast<ptrdiff_t>(1 + gains_.size() / 4);
   const auto middle = gains_.end() - (count - 1);
   const double late = std::reduce(middle, gains_.end(), next_gain);
   const double early = std::reduce(middle - count, middle);

@@ -23,6 +23,9 @@ class Maximiser {
   // Continues in full precision, with what it has learnt of the Hessian.
   void use_full_precision();
 
+  // Continues under another prior, likewise, and without a pass.
+  void use_prior(Prior prior);
+
   [[nodiscard]] const Point& point() const { return here_; }
   [[nodiscard]] const Objective& objective() const { return objective_; }
   // What the last few steps gained, on average.
@@ -30,7 +33,7 @@ class Maximiser {
   // Whether kMaxUtility stopped a step, so that the maximum may lie beyond it.
   [[nodiscard]] bool has_met_limit() const { return has_met_limit_; }
   [[nodiscard]] size_t passes() const { return objective_.passes(); }
-  [[nodiscard]] size_t steps() const { return gains_.size(); }
+  [[nodiscard]] size_t steps() const { return steps_; }
 
  private:
   struct Secant {
@@ -55,7 +58,8 @@ class Maximiser {
   Buffer<double> direction_;
   std::optional<double> derivative_;  // along direction_, once that is chosen
   std::deque<Secant> secants_;
-  std::vector<double> gains_;
+  std::vector<double> gains_;  // of the steps under this prior
+  size_t steps_ = 0;
   double scale_ = 1;
   bool has_met_limit_ = false;
 };

@@ -10,6 +10,7 @@
 #include "kernel/panel_likelihood.h"
 #include "model/scores.h"
 #include "model/units.h"
+#include "summary/layers.h"
 
 namespace mmnl {
 namespace {
@@ -46,6 +47,10 @@ Mixture looked_up_mixture(const Predictor& predictor, const Summary& summary) {
 
 Predictor::Predictor(Model model)
     : model_(std::move(model)), bytes_(predictor_bytes(model_)), index_(model_.items) {
+  if (model_.decisive) {
+    decisive_ = std::make_unique<Predictor>(at_decisive_scale(model_));
+    bytes_ += 2 * decisive_->bytes();
+  }
   const std::vector<double> scores = scores_of(model_.mixture);
   scores_.resize(scores.size());
   population_scores_.resize(model_.items.size());
@@ -97,8 +102,15 @@ std::vector<double> Predictor::picks(std::span<const Item> shown, Membership mem
 }
 
 Buffer<double> Predictor::memberships(const Summary& summary) const {
-  const Mixture mixture = looked_up_mixture(*this, summary);
-  return PanelLikelihood(summary.panel).posteriors(mixture, Precision::full).memberships;
+  if (decisive_) {
+    const Panel panel = without_draws(summary.panel);
+    return PanelLikelihood(panel)
+        .posteriors(looked_up_mixture(*decisive_, summary), Precision::full)
+        .memberships;
+  }
+  return PanelLikelihood(summary.panel)
+      .posteriors(looked_up_mixture(*this, summary), Precision::full)
+      .memberships;
 }
 
 double Predictor::log_likelihood(const Summary& summary) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -49,6 +50,7 @@ class Predictor {
   Model model_;
   size_t bytes_;
   ItemIndex index_;
+  std::unique_ptr<const Predictor> decisive_;  // places people, if the model has that scale
   Buffer<double> scores_;
   Buffer<double> population_scores_;
   bool has_faint_scores_ = false;  // too near 0 for their ratios to be exact

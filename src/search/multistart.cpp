@@ -24,9 +24,10 @@ struct Try {
 
 class Multistart {
  public:
-  Multistart(const Evidence& evidence, const SearchOptions& options, double resolution)
+  Multistart(const Evidence& evidence, const Prior& prior, const SearchOptions& options, double resolution)
       : evidence_(evidence),
         panel_(evidence.panel),
+        prior_(prior),
         options_(options),
         resolution_(resolution),
         pooled_(layout_of(panel_, 1)) {}
@@ -76,7 +77,7 @@ class Multistart {
   }
 
   [[nodiscard]] Maximiser start_at(PanelLikelihood& data, Parameters start) const {
-    return {{data, Prior(options_.prior, evidence_.islands)}, evidence_.counts.rows, std::move(start)};
+    return {{data, prior_}, evidence_.counts.rows, std::move(start)};
   }
 
   [[nodiscard]] Try try_start(size_t number) const {
@@ -109,7 +110,7 @@ class Multistart {
       if (estimate) return {*estimate, "spectral"};
     }
     // Moves are for a leader that is in doubt. One with a spare component has an obvious move to make.
-    if (leader_.has_spare_component || (optima_.size() > 1 && number % 2 == 1))
+    if (leader_.has_spare_component ? number % 4 != 0 : optima_.size() > 1 && number % 2 == 1)
       return move_from_leader(random);
     Parameters parameters = pooled_.select(std::vector<size_t>(options_.components, 0));
     std::normal_distribution<double> noise;
@@ -145,6 +146,7 @@ class Multistart {
 
   const Evidence& evidence_;
   const Panel& panel_;
+  const Prior& prior_;
   const SearchOptions& options_;
   double resolution_;
   Parameters pooled_;  // one component, roughly fitted
@@ -159,8 +161,9 @@ class Multistart {
 
 }  // namespace
 
-Start best_of_starts(const Evidence& evidence, const SearchOptions& options, double resolution) {
-  return Multistart(evidence, options, resolution).run();
+Start best_of_starts(const Evidence& evidence, const Prior& prior, const SearchOptions& options,
+                     double resolution) {
+  return Multistart(evidence, prior, options, resolution).run();
 }
 
 }  // namespace mmnl

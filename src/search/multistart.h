@@ -23,6 +23,12 @@ struct SearchOptions {
   Effort effort = kThoroughEffort;
   // The first of `starts` was the best optimum of similar data. If it still fits, no other start is tried.
   bool warm = false;
+  // Whether to learn the utilities' prior, where there are items enough. `prior` then serves until there is a
+  // fit to learn from, unless a warm start brings the one that it learned.
+  bool learns_prior = false;
+  std::optional<Hyperparameters> learned = {};
+  // The likelihood is concave, so the first of `starts` will do.
+  bool has_one_optimum = false;
 };
 
 inline Layout layout_of(const Panel& panel, size_t components) {
@@ -32,6 +38,7 @@ inline Layout layout_of(const Panel& panel, size_t components) {
 // Looks for the best optimum of a panel. The given starts go first, then the spectral estimate. Random starts
 // then take turns with moves that replace one of the leader's components. Optima count as one if they lie
 // within `resolution` nats. Rounds have a fixed size, so the result does not depend on the threads.
-Start best_of_starts(const Evidence& evidence, const SearchOptions& options, double resolution);
+Start best_of_starts(const Evidence& evidence, const Prior& prior, const SearchOptions& options,
+                     double resolution);
 
 }  // namespace mmnl

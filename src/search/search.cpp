@@ -17,12 +17,12 @@ size_t most_passes(const Layout& layout) { return layout.components == 1 ? 20'00
 
 // Maximiser::run, with progress reports. It also stops once the objective is above `ceiling`.
 bool run_in_view(Maximiser& maximiser, size_t passes, double tolerance, double ceiling = HUGE_VAL) {
-  for (const size_t last = maximiser.passes() + passes;
-       maximiser.passes() < last && maximiser.point().value <= ceiling;) {
+  for (const size_t last = maximiser.passes() + passes; !maximiser.run(0, tolerance);) {
+    if (maximiser.passes() >= last || maximiser.point().value > ceiling) return false;
     report_progress(concat("refining, pass ", maximiser.passes()));
-    if (maximiser.run(1, tolerance)) return true;
+    if (maximiser.run(1, tolerance)) break;
   }
-  return false;
+  return true;
 }
 
 class Search {
@@ -31,15 +31,19 @@ class Search {
       : rows_(rows),
         options_(options),
         layout_(layout_of(rows.evidence.panel, options.components)),
-        tolerance_(options.effort.nats(layout_)) {}
+        tolerance_(options.effort.nats(layout_)),
+        learns_prior_(options.learns_prior && can_learn_prior(rows.evidence.islands)) {}
 
   Estimate run() {
     const bool can_continue =
         !options_.starts.empty() && options_.starts.front().parameters.layout == layout_;
-    if (can_continue && (options_.warm || layout_.components == 1) && still_fits()) return finish();
-    // A spare component may stand where the sample was too small to show a rare one.
+    if (can_continue && (options_.warm || has_one_optimum()) && still_fits()) return finish();
+    // A spare component may stand where the sample was too small to show a rare one, or where the prior
+    // was too weak to keep it from fitting noise.
     constexpr double kGrowth = 12;
-    if (refine_best_start(1) && has_spare()) {
+    options_.learned.reset();
+    if ((refine_best_start(1) || learns_prior_) && has_spare()) {
+      options_.learned = maximiser_->objective().prior.learned();
       options_.starts = {{maximiser_->point().parameters, start_}};
       refine_best_start(kGrowth);
     }
@@ -47,48 +51,82 @@ class Search {
   }
 
  private:
-  void start_at(Start start, double prior) {
+  void start_at(Start start, Prior prior) {
     maximiser_.reset();
-    maximiser_.emplace(Objective(rows_.likelihood, Prior(prior, rows_.evidence.islands)),
-                       rows_.evidence.counts.rows, std::move(start.parameters));
+    maximiser_.emplace(Objective(rows_.likelihood, std::move(prior)), rows_.evidence.counts.rows,
+                       std::move(start.parameters));
     start_ = std::move(start.name);
   }
 
+  [[nodiscard]] Prior first_prior(double precision) const {
+    if (learns_prior_ && options_.learned) return {precision, options_.learned, rows_.evidence};
+    const Prior fixed(precision, rows_.evidence.islands);
+    return learns_prior_ ? fixed.ready_to_learn(rows_.evidence, layout_.components) : fixed;
+  }
+
+  // Maximises, in turn with learning the prior, until neither has `tolerance` to gain.
+  bool converge(size_t passes, double tolerance) {
+    if (!maximiser_->objective().prior.learned()) return run_in_view(*maximiser_, passes, tolerance);
+    constexpr size_t kMostRounds = 50;
+    // The marginal likelihood is approximate, and its last digits mean nothing.
+    const double enough = std::max(0.01, tolerance_);
+    const size_t last = maximiser_->passes() + passes;
+    for (size_t round = 0; round < kMostRounds && maximiser_->passes() < last; ++round) {
+      Prior prior = maximiser_->objective().prior;
+      const Point& point = maximiser_->point();
+      const double gain = prior.learn(point.parameters, point.gradient, maximiser_->objective().statistics());
+      if (gain < enough && run_in_view(*maximiser_, 0, tolerance)) return true;
+      if (gain >= enough) maximiser_->use_prior(std::move(prior));
+      run_in_view(*maximiser_, last - maximiser_->passes(), std::max(tolerance, gain / 30));
+    }
+    return run_in_view(*maximiser_, last - std::min(last, maximiser_->passes()), tolerance);
+  }
+
+  [[nodiscard]] bool has_one_optimum() const { return layout_.components == 1 || options_.has_one_optimum; }
+
   [[nodiscard]] bool has_spare() const {
-    return has_spare_component(maximiser_->objective(), maximiser_->point().parameters);
+    return !has_one_optimum() && has_spare_component(maximiser_->objective(), maximiser_->point().parameters);
   }
 
   // On a fresh sample of the same population, an optimum gains about 1 for each parameter. More than twice
   // that means that tastes have moved, and then it may no longer lead to the best.
   bool still_fits() {
-    start_at(options_.starts.front(), options_.prior);
-    const double ceiling = layout_.components == 1
-                               ? HUGE_VAL
-                               : maximiser_->point().value + 2 * static_cast<double>(layout_.size());
+    start_at(options_.starts.front(), first_prior(options_.prior));
+    const double ceiling =
+        has_one_optimum() ? HUGE_VAL : maximiser_->point().value + 2 * static_cast<double>(layout_.size());
     converged_ = run_in_view(*maximiser_, most_passes(layout_), tolerance_, ceiling);
-    return maximiser_->point().value <= ceiling && !has_spare();
+    if (maximiser_->point().value > ceiling || has_spare()) return false;
+    converged_ = converge(most_passes(layout_), tolerance_);
+    return true;
   }
 
   // Says whether the sample left out some rows.
   bool refine_best_start(double scale) {
-    const Sample sample(rows_.at_hand(layout_.components, scale), layout_.components, scale, options_.seed);
+    const Evidence& at_hand = rows_.at_hand(layout_.components, scale);
+    const bool is_all_at_hand = rows_.evidence.panel.persons() >= rows_.evidence.counts.persons;
+    const Sample sample(at_hand, layout_.components, scale, options_.seed);
     const Evidence& part = sample.evidence();
-    const bool is_partial = part.counts.entries < rows_.evidence.counts.entries;
+    const bool is_partial = part.counts.entries < at_hand.counts.entries || !is_all_at_hand;
     Start best =
         layout_.components == 1 ? only_start(part, is_partial) : best_on(sample, is_partial || scale > 1);
     best.parameters = sample.widen(best.parameters);
     // Under a weak prior, a rare item at once fits the few people who saw it, and then holds them in
     // whichever component they started in. A few passes under a firm prior let them settle first.
     constexpr double kFirmPrior = 1;
-    if (layout_.components > 1 && part.panel.items < layout_.items && options_.prior < kFirmPrior) {
-      start_at(best, kFirmPrior);
-      run_in_view(*maximiser_, 8, tolerance_);
-      best.parameters = maximiser_->point().parameters;
+    const bool has_rare_items = layout_.components > 1 && part.panel.items < layout_.items;
+    start_at(std::move(best),
+             first_prior(has_rare_items ? std::max(kFirmPrior, options_.prior) : options_.prior));
+    const double rough = kQuickEffort.nats(layout_);
+    if (has_rare_items) {
+      run_in_view(*maximiser_, learns_prior_ ? 3 : 8, tolerance_);
+      if (!learns_prior_) maximiser_->use_prior(first_prior(options_.prior));
+    } else {
+      const bool has_trend = maximiser_->objective().prior.hyperparameters(1).neighbours > 0;
+      run_in_view(*maximiser_, most_passes(layout_), has_trend ? tolerance_ : rough);
     }
-    start_at(std::move(best), options_.prior);
     // What is left for a spare component to gain is noise.
-    converged_ = run_in_view(*maximiser_, most_passes(layout_), kQuickEffort.nats(layout_));
-    if (!has_spare()) converged_ = run_in_view(*maximiser_, most_passes(layout_), tolerance_);
+    converged_ = converge(most_passes(layout_), rough);
+    if (!has_spare()) converged_ = converge(most_passes(layout_), tolerance_);
     return is_partial;
   }
 
@@ -108,7 +146,8 @@ class Search {
     const Layout layout = layout_of(sample.evidence().panel, layout_.components);
     const double resolution =
         is_rough ? static_cast<double>(layout.rows()) / 2 : std::max(0.1, 10 * options.effort.nats(layout));
-    return best_of_starts(sample.evidence(), options, resolution);
+    return best_of_starts(sample.evidence(), {options.prior, options.learned, sample.evidence()}, options,
+                          resolution);
   }
 
   // Where a tenth of the budget buys enough passes, goes on to the last digits.
@@ -123,14 +162,19 @@ class Search {
                       tolerance_ * (is_single ? 1e-20 : 1e-8));
     }
     const Point& point = maximiser_->point();
-    return {point.parameters.mixture(), point.log_likelihood, converged_ && !maximiser_->has_met_limit(),
-            maximiser_->steps(), start_};
+    return {point.parameters.mixture(),
+            point.log_likelihood,
+            converged_ && !maximiser_->has_met_limit(),
+            maximiser_->steps(),
+            start_,
+            maximiser_->objective().prior.learned()};
   }
 
   const SearchRows& rows_;
   SearchOptions options_;
   Layout layout_;
   double tolerance_;
+  bool learns_prior_;
   std::optional<Maximiser> maximiser_;
   std::string start_;
   bool converged_ = false;
@@ -142,13 +186,10 @@ Estimate maximise_likelihood(const SearchRows& rows, const SearchOptions& option
   return Search(rows, options).run();
 }
 
-SearchRows rows_in_memory(Likelihood& likelihood, const Evidence& evidence) {
-  return {likelihood, evidence, [&evidence](size_t, double) -> const Evidence& { return evidence; }};
-}
-
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options) {
   PanelLikelihood likelihood(evidence.panel);
-  return maximise_likelihood(rows_in_memory(likelihood, evidence), options);
+  return maximise_likelihood(
+      {likelihood, evidence, [&](size_t, double) -> const Evidence& { return evidence; }}, options);
 }
 
 }  // namespace mmnl

@@ -15,6 +15,7 @@ struct Estimate {
   bool converged = false;
   size_t iterations = 0;
   std::string start;
+  std::optional<Hyperparameters> learned = {};
 };
 
 // The rows of a search, wherever they lie.
@@ -30,8 +31,7 @@ struct SearchRows {
 // the search in full.
 Estimate maximise_likelihood(const SearchRows& rows, const SearchOptions& options);
 
-// For rows that are all in memory.
-SearchRows rows_in_memory(Likelihood& likelihood, const Evidence& evidence);
+// For rows that are all in memory, read plainly.
 Estimate maximise_likelihood(const Evidence& evidence, const SearchOptions& options);
 
 }  // namespace mmnl

@@ -28,7 +28,7 @@ std::vector<size_t> well_measured_cells(const Layout& layout, const Buffer<doubl
 bool has_spare_component(const Objective& objective, const Parameters& parameters) {
   if (parameters.components() == 1) return false;
   const Statistics& statistics = objective.statistics();
-  const double prior = objective.prior.precision();
+  const double prior = objective.prior.hyperparameters(parameters.components()).deviation_precision;
   const std::vector<size_t> cells = well_measured_cells(parameters.layout, statistics.diagonal);
   for (size_t a = 0; a < parameters.components(); ++a) {
     for (size_t b = 0; b < a; ++b) {

@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "base/threads.h"
 #include "kernel/panel_likelihood.h"
+#include "summary/layers.h"
 #include "summary/neutral_order.h"
 
 namespace mmnl {
@@ -65,7 +66,8 @@ void CrossValidation::fit_fold(size_t index, Score& score) {
     if (next) fit = std::move(next);
   }
   if (!fit) fit.emplace(panel_.items, 1);
-  score.by_fold[index] = PanelLikelihood(panel_).posteriors(*fit, Precision::full).log_likelihoods;
+  const Panel decisive = without_draws(panel_);
+  score.by_fold[index] = PanelLikelihood(decisive).posteriors(*fit, Precision::full).log_likelihoods;
 }
 
 double CrossValidation::try_next() {

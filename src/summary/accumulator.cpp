@@ -1,5 +1,6 @@
 #include "summary/accumulator.h"
 
+#include <cmath>
 #include <limits>
 
 #include "base/host.h"
@@ -95,7 +96,13 @@ void Accumulator::merge(const Summary& summary, double times) {
       const double scaled = named ? naming_respondent([&] { return scaled_times(row.times(), times); },
                                                       [&] { return summary.respondents[person]; })
                                   : scaled_times(panel.weights[person], times);
-      importer.add_row(respondent, row, codes.data(), scaled);
+      // Equal answers must stay apart to have a weight each.
+      constexpr double kMostCopies = 32;
+      const bool splits = named && times != std::floor(times) && !row.has_weight();
+      const double copies = splits ? std::min(row.times(), kMostCopies) : 1;
+      for (int copy = 0; copy < copies; ++copy)
+        importer.add_row(respondent, row, codes.data(),
+                         splits && copies == row.times() ? scaled_times(1, times) : scaled / copies);
     }
   }
 }

@@ -120,6 +120,8 @@ Counts count_persons(const Panel& panel, size_t first, size_t last) {
         for (const Item item : row.items()) appearances[item] += weight;
       }
       pacer.advance(rows * row.size());
+      totals.has_draws |= row.is_draw();
+      totals.has_weights |= row.has_weight();
       totals.rows += static_cast<double>(rows) * weight;
       totals.heaviest_row = std::max(totals.heaviest_row, weight);
       totals.entries += rows * row.size();
@@ -183,6 +185,8 @@ Totals& Totals::operator+=(const Totals& other) {
   entries += other.entries;
   cost += other.cost;
   has_ballots |= other.has_ballots;
+  has_draws |= other.has_draws;
+  has_weights |= other.has_weights;
   only_single_pairs &= other.only_single_pairs;
   only_single_picks &= other.only_single_picks;
   return *this;

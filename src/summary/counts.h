@@ -29,6 +29,8 @@ struct Totals {
   size_t entries = 0;     // items listed in rows, each row once
   size_t cost = 0;        // of a pass, in entries; ties count for more
   bool has_ballots = false;
+  bool has_draws = false;
+  bool has_weights = false;  // in the sense of Row::has_weight
   // Each person gave one row, once: a pair, or a pick from all the items.
   bool only_single_pairs = true;
   bool only_single_picks = true;

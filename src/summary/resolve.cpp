@@ -1,9 +1,11 @@
 #include "summary/resolve.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/host.h"
 #include "summary/accumulator.h"
+#include "summary/layers.h"
 #include "summary/row_builder.h"
 #include "summary/survey_weights.h"
 
@@ -18,28 +20,49 @@ class MeanRatings {
     means_.clear();
     repeated_.clear();
     rows_ = 0;
-    heaviest_ = 0;
+    weights_.clear();
   }
 
   void add(Row row) {
     ++rows_;
-    heaviest_ = std::max(heaviest_, row.times());
     if (items_.empty() || items_.back() != row.items()[0]) {
       items_.push_back(row.items()[0]);
       means_.push_back(0);
+      weights_.push_back(0);
       sum_ = weight_ = 0;
     } else {
       repeated_.push_back(items_.back());
     }
-    // The spare bits of a long double let a mean of equal ratings tie with them exactly.
+    weights_.back() = std::max(weights_.back(), row.times());
+    // The extra bits of a long double let a mean of equal ratings tie with them exactly.
     sum_ += static_cast<long double>(row.times()) * row.value();
     weight_ += row.times();
     means_.back() = static_cast<double>(sum_ / weight_);
   }
 
-  void build(RowBuilder& builder) const {
+  // Calls keep(row, times) with the list of the ratings, and says whether they order anything. Ratings of
+  // different weights make a nested list for each layer, so that old ones fade beside new ones.
+  template <class Keep>
+  bool build(RowBuilder& builder, const Keep& keep) {
     check_row_size(items_.size());
-    builder.rated_list(items_, means_);
+    const Layers layers(weights_);
+    const bool is_nested =
+        std::ranges::any_of(weights_, [&](double own) { return layers.first_with(own) > 0; });
+    bool orders = false;
+    for (size_t layer = 0; layer < Layers::kCount; ++layer) {
+      if (layers.thickness(layer) <= 0) continue;
+      listed_ = items_;
+      for (size_t place = 0; place < listed_.size(); ++place) {
+        if (layers.first_with(weights_[place]) > layer) listed_[place] = kNullCode;
+      }
+      builder.rated_list(listed_, means_);
+      if (Tally unused; !builder.count(unused)) continue;
+      orders = true;
+      listed_.assign(builder.row().words(), builder.row().words() + builder.row().length());
+      listed_[0] |= is_nested ? Row::kIsNested : 0;
+      keep(Row(listed_.data()), layers.thickness(layer));
+    }
+    return orders;
   }
   // Each further rating of an item is a mended row.
   void count_repeats(Accumulator& resolved) const {
@@ -48,16 +71,16 @@ class MeanRatings {
     for (const Code item : repeated_) resolved.items.count_repeats(item, 1);
   }
   [[nodiscard]] uint64_t rows() const { return rows_; }
-  [[nodiscard]] double heaviest() const { return heaviest_; }
 
  private:
   std::vector<Code> items_;
   std::vector<double> means_;
+  std::vector<double> weights_;  // of each item's heaviest rating
+  std::vector<Word> listed_;
   std::vector<Code> repeated_;
   long double sum_ = 0;
   long double weight_ = 0;
   uint64_t rows_ = 0;
-  double heaviest_ = 0;
 };
 
 }  // namespace
@@ -92,9 +115,8 @@ Summary resolve_summary(Summary summary) {
       row.form() == Form::rating ? ratings.add(row) : keep(row, row.times());
     }
     if (ratings.rows() == 0) continue;
-    naming_respondent([&] { ratings.build(builder); }, [&] { return summary.respondents[person]; });
-    if (Tally unused; builder.count(unused)) {
-      keep(builder.row(), ratings.heaviest());
+    if (naming_respondent([&] { return ratings.build(builder, keep); },
+                          [&] { return summary.respondents[person]; })) {
       ratings.count_repeats(resolved);
     } else {
       resolved.tally.used -= ratings.rows();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -56,6 +57,7 @@ class Row {
   static constexpr Word kFormMask = 15;
   static constexpr Word kHasTimes = 16;
   static constexpr int kSizeShift = 5;
+  static constexpr Word kIsNested = Word{1} << 29;
   static constexpr Word kHasAttributes = Word{1} << 31;
   static constexpr Word kHasOrigins = Word{1} << 30;  // only until they are standardised: stored_attributes.h
 
@@ -70,7 +72,7 @@ class Row {
   [[nodiscard]] const Word* words() const { return words_; }
   [[nodiscard]] Word header() const { return words_[0]; }
   [[nodiscard]] Form form() const { return static_cast<Form>(header() & kFormMask); }
-  [[nodiscard]] size_t size() const { return (header() & (kHasOrigins - 1)) >> kSizeShift; }
+  [[nodiscard]] size_t size() const { return (header() & (kIsNested - 1)) >> kSizeShift; }
   [[nodiscard]] std::span<const Item> items() const { return {words_ + 1, size()}; }
 
   // How many leading items were picked one by one, in a ranking, choice, top_k or ballot.
@@ -85,6 +87,14 @@ class Row {
   [[nodiscard]] bool has_times() const { return (header() & kHasTimes) != 0; }
   // The power of this row's likelihood.
   [[nodiscard]] double times() const { return has_times() ? read_double(words_ + pattern_length()) : 1; }
+
+  // A whole `times` counts equal answers. Any other is the weight of one answer.
+  [[nodiscard]] bool has_weight() const {
+    return is_nested() || (has_times() && times() != std::floor(times()));
+  }
+  // One of a person's lists of their ratings down to some weight, each of which holds the shorter ones.
+  [[nodiscard]] bool is_nested() const { return (header() & kIsNested) != 0; }
+  [[nodiscard]] bool is_draw() const { return form() == Form::match && value() == 0.5; }
 
   [[nodiscard]] bool has_attributes() const { return (header() & kHasAttributes) != 0; }
   [[nodiscard]] bool has_origins() const { return (header() & kHasOrigins) != 0; }

@@ -31,8 +31,10 @@ class RowSorter {
       const Row row = row_at(first.index);
       double times = row.times();
       pacer_.advance(row.size());
-      // An item rated twice takes its mean, which is not the same as counting twice.
+      // An item rated twice takes its mean, which is not the same as counting twice. Nor are two weights
+      // one.
       while (++next < order_.size() && order_[next].key == first.key && row.form() != Form::rating &&
+             !row.has_weight() && !row_at(order_[next].index).has_weight() &&
              std::is_eq(compare_patterns(row, row_at(order_[next].index)))) {
         pacer_.advance(row.size());
         times += row_at(order_[next].index).times();

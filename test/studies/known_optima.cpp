@@ -1,10 +1,10 @@
-// How often the default fit reaches the best known optimum of each real data set, within 0.5.
+// How often the search reaches the best known optimum of each real data set, within 0.5.
 // Usage: known_optima [SEEDS]
 
 #include <cstdio>
 #include <cstdlib>
 
-#include "fit/fit.h"
+#include "search/search.h"
 #include "support/real_data.h"
 
 int main(int argc, char** argv) {
@@ -19,9 +19,9 @@ int main(int argc, char** argv) {
     uint64_t reached = 0;
     double worst = 0;
     for (uint64_t seed = 0; seed < seeds; ++seed) {
-      const mmnl::Fit fit =
-          fit_model(*summary, {components, mmnl::Method::likelihood, 1e-4, std::nullopt, seed});
-      const double gap = best - *fit.model.report->log_likelihood;
+      const double gap =
+          best -
+          *maximise_likelihood(mmnl::Evidence(summary->panel), {components, 1e-4, seed}).log_likelihood;
       reached += gap <= 0.5 ? 1 : 0;
       worst = std::max(worst, gap);
     }

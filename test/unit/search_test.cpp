@@ -34,9 +34,11 @@ TEST(Search, ReachesTheKnownOptimaOfRealData) {
   for (const auto& [data, components, best] : kKnownOptima) {
     const std::optional<Summary> summary = load_real_data(data);
     if (!summary) GTEST_SKIP() << data << " is not in ../shared/data";
-    const Fit fit = fit_model(*summary, {components, Method::likelihood, 1e-4, std::nullopt, 0});
-    EXPECT_NEAR(*fit.model.report->log_likelihood, best, 0.5) << data << " with " << components;
-    EXPECT_TRUE(fit.remarks.empty()) << data << " with " << components;
+    // The known optima count a draw as half a win throughout, as the search alone does.
+    EXPECT_NEAR(*maximise_likelihood(Evidence(summary->panel), {components, 1e-4}).log_likelihood, best, 0.5)
+        << data << " with " << components;
+    EXPECT_TRUE(fit_model(*summary, {components, Method::likelihood, 1e-4, std::nullopt, 0}).remarks.empty())
+        << data << " with " << components;
   }
 }
 

@@ -68,5 +68,6 @@ $$;
 CALL mmnl_retire('mmnl_intervals(mmnl_model, mmnl_summary, float8)'::pg_catalog.regprocedure);
 CALL mmnl_retire('mmnl_intervals(mmnl_model, mmnl_summary, float8, anyelement)'::pg_catalog.regprocedure);
 \include intervals.sql
+\include outcomes.sql
 
 DROP PROCEDURE mmnl_retire(pg_catalog.regprocedure);

@@ -8,6 +8,7 @@
 #include "fit/attribute_diagnostics.h"
 #include "fit/components.h"
 #include "fit/diagnostics.h"
+#include "fit/draw_rate.h"
 #include "fit/numbering.h"
 #include "fit/refusals.h"
 #include "model/units.h"
@@ -75,7 +76,8 @@ Model make_model(const Summary& summary, Readable& rows, double people, Estimate
                                  is_large ? Precision::single : Precision::full, statistics);
     estimate.log_likelihood = statistics.log_likelihood;
   }
-  Model model = in_users_units(std::move(estimate.mixture));
+  Model model = in_users_units(estimate.mixture);
+  if (evidence.counts.has_draws) model.draw_rate = learn_draw_rate(summary.panel, estimate.mixture);
   model.decisive = std::move(decisive);
   model.report = FitReport{
       .respondents = people,

@@ -110,6 +110,7 @@ void verify_model(const Model& model, Fault fault) {
   require(!model.counts_from_null || !design.features.empty(),
           "it counts from a NULL item, but has no attributes");
   if (model.decisive) verify_model(at_decisive_scale(model), fault);
+  require(model.draw_rate >= 0 && model.draw_rate <= 1, "its draw_rate is ", model.draw_rate, ", not 0 to 1");
   if (!model.report) return;
   const FitReport& report = *model.report;
   const Hyperparameters learned = report.learned.value_or(Hyperparameters());

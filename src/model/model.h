@@ -55,6 +55,7 @@ struct Model {
   std::vector<double> central_shares = {};  // with traits: those of somebody at their centres
   bool counts_from_null = false;  // the utilities are measured from a NULL item's, and need not average 0
   std::optional<DecisiveScale> decisive = {};
+  double draw_rate = 0;  // the probability of a draw between equals: draws.h
 
   [[nodiscard]] size_t island_count() const;
   [[nodiscard]] std::optional<double> bic() const;

@@ -57,6 +57,7 @@ void write_model(const Model& model, const Allocate& allocate) {
     out.put_array(model.appearances);
     out.put<uint8_t>(model.report ? 1 : 0);
     if (model.report) write_report(*model.report, out);
+    out.put(model.draw_rate);
     out.put<uint8_t>(model.decisive ? 1 : 0);
     if (model.decisive) {
       out.put_array(model.decisive->utilities);
@@ -84,6 +85,7 @@ Model read_model(Bytes value) {
   in.get_array(model.islands);
   in.get_array(model.appearances);
   if (in.get<uint8_t>() != 0) model.report = read_report(in, version_of(kModelFormat, value));
+  if (version_of(kModelFormat, value) >= 2) model.draw_rate = in.get<double>();
   if (version_of(kModelFormat, value) >= 2 && in.get<uint8_t>() != 0) {
     in.get_array(model.decisive.emplace().utilities);
     in.get_array(model.decisive->coefficients);

@@ -318,6 +318,7 @@ void write_json(const Model& model, const JsonText& text) {
     text += R"(,"appearances":)";
     append_list(text, items, [&](size_t item) { return model.appearances[item]; });
   }
+  if (model.draw_rate > 0) text += R"(,"draw_rate":)" + Json(model.draw_rate).dump();
   write_design(model, text);
   if (model.decisive) {
     for (const auto& [key, values] : {std::pair(R"(,"decisive":{"utilities":)", &model.decisive->utilities),
@@ -377,6 +378,7 @@ Model model_from_json(std::string_view text) {
     const auto read = [&](const char* key) { return as_numbers(member(root["decisive"], key), key); };
     model.decisive = {read("utilities"), read("coefficients"), learned_from_json(root["decisive"])};
   }
+  if (root.contains("draw_rate")) model.draw_rate = as_number(root["draw_rate"], "draw_rate");
   if (root.contains("fit")) model.report = report_from_json(root["fit"]);
   verify_model(model, Fault::bad_text);
   return model;

@@ -1,9 +1,8 @@
 #include "inference/covariance.h"
 
 #include "base/interner.h"
-#include "fit/fit.h"
 #include "fit/refusals.h"
-#include "inference/sandwich.h"
+#include "inference/mixture_covariance.h"
 
 namespace mmnl {
 namespace {
@@ -24,55 +23,24 @@ std::vector<Item> include_items(const Names& items, Summary& summary) {
   return numbers;
 }
 
-std::vector<Item> sources_of(const std::vector<Item>& numbers, size_t items) {
-  std::vector<Item> sources(items, kUnseenItem);
-  for (Item item = 0; item < numbers.size(); ++item) sources[numbers[item]] = item;
-  return sources;
-}
-
-Prior prior_of(const Model& model, const Evidence& evidence) {
-  if (!model.report) return {kDefaultPrior, evidence.islands};
-  return {checked_prior(model.report->prior), model.report->learned, evidence};
-}
-
-class MixtureCovariance final : public Covariance {
- public:
-  MixtureCovariance(const Model& model, Summary rows)
-      : Covariance(model, std::move(rows)),
-        data_(summary.panel),
-        information_(data_, evidence, parameters, prior_of(model, evidence)),
-        sandwich_(information_, evidence.pass_cost()) {}
-
-  JointErrors errors_of(const Functions& functions) override {
-    JointErrors errors = sandwich_.errors_of(functions);
-    if (parameters.components() > 1 && remarks.empty() && sandwich_.is_at_saddle()) {
-      remarks.push_back({Remark::Level::warning,
-                         "the model is not a clear optimum for this summary, so its errors are rough",
-                         {},
-                         "Pass the summary that the model was fitted to, with method => 'likelihood', or fit "
-                         "fewer components."});
-    }
-    return errors;
-  }
-
- private:
-  PanelLikelihood data_;
-  Information information_;
-  Sandwich sandwich_;
-};
-
 }  // namespace
 
 Covariance::Covariance(const Model& model, Summary rows)
     : summary(std::move(rows)),
       numbers(include_items(model.items, summary)),
-      parameters(mixture_over(model, summary, sources_of(numbers, summary.panel.items))),
+      parameters(parameters_of(model)),
       evidence(summary.panel) {}
+
+Parameters Covariance::parameters_of(const Model& model) const {
+  std::vector<Item> sources(summary.panel.items, kUnseenItem);
+  for (Item item = 0; item < numbers.size(); ++item) sources[numbers[item]] = item;
+  return mixture_over(model, summary, sources);
+}
 
 std::unique_ptr<Covariance> covariance_of(const Model& model, Summary summary) {
   require_usable_rows(summary);
   report_progress("standard errors");
-  return std::make_unique<MixtureCovariance>(model, std::move(summary));
+  return mixture_covariance(model, std::move(summary));
 }
 
 void FunctionList::add_form(const LinearForm& form, size_t component, double factor) {

@@ -48,6 +48,9 @@ class Covariance {
   // A shift of all of an island's utilities, or of all the log shares, may have any moderate error.
   virtual JointErrors errors_of(const Functions& functions) = 0;
 
+  // Of the model, or of another with its items.
+  [[nodiscard]] Parameters parameters_of(const Model& model) const;
+
   Summary summary;            // its panel has the model's other items too, after its own
   std::vector<Item> numbers;  // in that panel, of each of the model's items
   Parameters parameters;      // the model as a fit of that panel holds it

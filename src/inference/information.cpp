@@ -4,7 +4,6 @@
 
 #include "base/host.h"
 #include "base/pacer.h"
-#include "inference/person_gradients.h"
 #include "model/scores.h"
 #include "search/spare.h"
 
@@ -23,9 +22,10 @@ Buffer<double> as_buffer(const VectorXd& vector) { return {vector.begin(), vecto
 
 }  // namespace
 
-Information::Information(PanelLikelihood& data, const Evidence& evidence, Parameters parameters, Prior prior)
+Information::Information(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior)
     : evidence_(evidence),
-      objective_(data, std::move(prior)),
+      people_(evidence, reading, parameters),
+      objective_(people_.likelihood(), std::move(prior)),
       point_{std::move(parameters)},
       pairs_(PairHessian::of(evidence.panel, point_.parameters)),
       prior_gradient_at_zero_(layout().size(), 0.0) {
@@ -34,8 +34,6 @@ Information::Information(PanelLikelihood& data, const Evidence& evidence, Parame
                  "finding standard errors");
   objective_.prior.add_gradient(Parameters(layout()), prior_gradient_at_zero_);
   objective_.evaluate(point_, Order::diagonal, Precision::full);
-  memberships_ = components == 1 ? Buffer<double>(evidence.panel.persons(), 1.0)
-                                 : data.posteriors(point_.parameters, Precision::full).memberships;
   if (evidence.counts.has_ballots) scores_ = as_vector(scores_of(point_.parameters.mixture()));
 
   // Group 0 holds what does not shift, and group 1 the log shares.
@@ -70,18 +68,17 @@ Information::Information(PanelLikelihood& data, const Evidence& evidence, Parame
 // diagonal exceeds H's.
 VectorXd Information::take_diagonals(VectorXd& diagonal) const {
   const size_t components = layout().components;
-  const Panel& panel = evidence_.panel;
   // The columns are the doubt and the scatter. The ballots' row follows the others.
   Eigen::Array<double, Eigen::Dynamic, 2, Eigen::RowMajor> sums(size() + components, 2);
   sums.setZero();
-  for_each_gradient(panel, point_.parameters, memberships_, [&](const PersonGradient& gradient) {
+  people_.for_each_gradient(point_.parameters, [&](const PersonGradient& gradient) {
     const size_t count = gradient.rows.size();
     const size_t ballots = std::ranges::find(gradient.rows, layout().rows()) - gradient.rows.begin();
     for (size_t k = 0; k < components; ++k) {
       const double member = gradient.membership[k];
       if (member < 1e-100) continue;
-      const Eigen::Array<double, 1, 2> factors(panel.weights[gradient.person] * (1 - member) / member,
-                                               panel.variance_weight(gradient.person));
+      const Eigen::Array<double, 1, 2> factors(
+          people_.are_placed() ? 0 : gradient.weight * (1 - member) / member, gradient.variance_weight);
       const double common = ballots < count ? gradient.values[ballots * components + k] : 0;
       for (size_t place = 0; place < count; ++place) {
         const auto cell = static_cast<Index>(gradient.rows[place] * components + k);
@@ -153,9 +150,16 @@ VectorXd Information::centred(VectorXd vector) const {
 
 VectorXd Information::hessian_times(const VectorXd& vector) {
   VectorXd product = pins_.cwiseProduct(group_sums(pins_.cwiseProduct(vector)));
-  if (!pairs_) return product - as_vector(objective_.hessian_product(point_, centred(vector)));
-  pairs_->add_product(vector, product);
-  return product + precision_times(centred(vector));
+  if (pairs_) {
+    pairs_->add_product(vector, product);
+    return product + precision_times(centred(vector));
+  }
+  product -= as_vector(objective_.hessian_product(point_, centred(vector)));
+  // What plays no part is pinned whole.
+  const auto idle =
+      static_cast<Index>(people_.are_placed() ? (layout().traits + 1) * layout().components : 0);
+  product.tail(idle) = vector.tail(idle);
+  return product;
 }
 
 // The prior's gradient is affine.
@@ -176,7 +180,7 @@ RowMatrix Information::scatter_times(const RowMatrix& vectors) const {
     from.row(size() + cell % components) += scores_[cell] * vectors.row(cell);
   Eigen::RowVectorXd along(vectors.cols());
   Pacer pacer;
-  for_each_gradient(evidence_.panel, point_.parameters, memberships_, [&](const PersonGradient& gradient) {
+  people_.for_each_gradient(point_.parameters, [&](const PersonGradient& gradient) {
     const auto for_each_cell = [&](const auto& visit) {
       const double* value = gradient.values.data();
       for (const uint32_t row : gradient.rows) {
@@ -186,7 +190,7 @@ RowMatrix Information::scatter_times(const RowMatrix& vectors) const {
     };
     along.setZero();
     for_each_cell([&](Index cell, double value) { along += value * from.row(cell); });
-    along *= evidence_.panel.variance_weight(gradient.person);
+    along *= gradient.variance_weight;
     for_each_cell([&](Index cell, double value) { product.row(cell) += value * along; });
   });
   for (Index cell = 0; cell < scores_.size(); ++cell)

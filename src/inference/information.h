@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 
 #include "inference/pair_hessian.h"
-#include "kernel/panel_likelihood.h"
+#include "inference/person_gradients.h"
 #include "optimise/objective.h"
 #include "summary/evidence.h"
 
@@ -17,7 +17,7 @@ using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::R
 //   M, the sum of the outer products of people's gradients, plus the prior's precision.
 class Information {
  public:
-  Information(PanelLikelihood& data, const Evidence& evidence, Parameters parameters, Prior prior);
+  Information(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior);
 
   [[nodiscard]] const Layout& layout() const { return point_.parameters.layout; }
   [[nodiscard]] Eigen::Index size() const { return static_cast<Eigen::Index>(layout().size()); }
@@ -48,11 +48,11 @@ class Information {
   void invert_rows(const Eigen::VectorXd& diagonal);
 
   const Evidence& evidence_;
+  People people_;
   Objective objective_;
   Point point_;
   std::optional<PairHessian> pairs_;
   Buffer<double> prior_gradient_at_zero_;
-  Buffer<double> memberships_;
   Eigen::VectorXd scores_;        // exp(utility) over its sum, if there are ballots
   std::vector<uint32_t> groups_;  // of each cell: those that shift together
   Eigen::VectorXd pins_;          // H gains, for each group, the outer product of these

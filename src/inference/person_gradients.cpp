@@ -1,10 +1,12 @@
 #include "inference/person_gradients.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/pacer.h"
 #include "base/vectorised.h"
 #include "kernel/person_likelihood.h"
+#include "summary/layers.h"
 
 namespace mmnl {
 namespace {
@@ -38,10 +40,16 @@ class GradientReader {
     }
   }
 
-  void read(std::span<const Word> words, PersonGradient& gradient) {
+  void clear(PersonGradient& gradient) {
+    for (const uint32_t row : gradient.rows) places_[row] = kUnseen;
+    gradient.rows.clear();
+    gradient.values.clear();
+  }
+
+  // Adds each component's gradient of these rows, times its factor.
+  void add(std::span<const Word> words, const double* factors, PersonGradient& gradient) {
     const size_t components = layout_.components;
     const Terms<L>& terms = person_.terms;
-    gradient.rows.clear();
     for (size_t first = 0; first < components; first += L::kCount) {
       person_.terms.clear();
       person_.add_rows(words, {table_memory_.as<L>() + first / L::kCount * stride_});
@@ -50,15 +58,13 @@ class GradientReader {
         places_[row_of(cell)] = static_cast<uint32_t>(gradient.rows.size());
         gradient.rows.push_back(row_of(cell));
       }
-      if (first == 0) gradient.values.clear();
       gradient.values.resize(gradient.rows.size() * components);
       for (size_t term = 0; term < terms.size; ++term) {
         double* sums = &gradient.values[places_[row_of(terms.cells[term])] * components];
         for (size_t k = first; k < std::min(components, first + L::kCount); ++k)
-          sums[k] += gradient.membership[k] * static_cast<double>(L::get(terms.gradients[term], k - first));
+          sums[k] += factors[k] * static_cast<double>(L::get(terms.gradients[term], k - first));
       }
     }
-    for (const uint32_t row : gradient.rows) places_[row] = kUnseen;
   }
 
  private:
@@ -80,12 +86,11 @@ class GradientReader {
 
 // The gradient by the trait effects and the log shares: a trait, or 1, times what the answers added to the
 // person's probability of each component.
-void add_population_rows(const Panel& panel, const Layout& layout, const double* before,
+void add_population_rows(const Panel& panel, size_t person, const Layout& layout, const double* before,
                          PersonGradient& gradient) {
-  const bool has_traits = gradient.person < panel.named && panel.traits > 0;
+  const bool has_traits = person < panel.named && panel.traits > 0;
   for (size_t trait = has_traits ? 0 : layout.traits; trait <= layout.traits; ++trait) {
-    const double value =
-        trait < layout.traits ? panel.trait_values[gradient.person * panel.traits + trait] : 1;
+    const double value = trait < layout.traits ? panel.trait_values[person * panel.traits + trait] : 1;
     gradient.rows.push_back(static_cast<uint32_t>(layout.items + layout.features + trait));
     for (size_t k = 0; k < layout.components; ++k)
       gradient.values.push_back(value * (gradient.membership[k] - before[k]));
@@ -104,25 +109,43 @@ Buffer<double> memberships_by_traits(const Panel& panel, const Parameters& param
   return PanelLikelihood(silent).posteriors(parameters, Precision::full).memberships;
 }
 
-void for_each_gradient(const Panel& panel, const Parameters& parameters, const Buffer<double>& memberships,
-                       const std::function<void(const PersonGradient&)>& visit) {
+People::People(const Evidence& evidence, const Reading& reading, const Parameters& parameters)
+    : read_(evidence.panel, reading), are_placed_(reading.kind == Reading::Kind::placed) {
+  if (panel().persons() > evidence.panel.persons()) in_layers(evidence.panel, &layer_ends_);
+  if (parameters.components() > 1)
+    memberships_ = read_.likelihood.posteriors(parameters, Precision::full).memberships;
+}
+
+void People::for_each_gradient(const Parameters& parameters,
+                               const std::function<void(const PersonGradient&)>& visit) const {
   const Layout& layout = parameters.layout;
+  const size_t components = layout.components;
   const std::vector<double> shares = parameters.shares();
   const Buffer<double> by_traits =
-      layout.traits > 0 ? memberships_by_traits(panel, parameters) : Buffer<double>();
+      layout.traits > 0 ? memberships_by_traits(panel(), parameters) : Buffer<double>();
   const auto [low, high] = std::ranges::minmax(parameters[Block::utilities]);
   const auto run = [&]<class L>(GradientReader<L>&& reader) {
     PersonGradient gradient;
+    std::vector<double> factors(components);
     Pacer pacer;
-    for (size_t person = 0; person < panel.persons(); ++person) {
-      gradient.person = person;
-      gradient.membership = &memberships[person * layout.components];
-      vectorised([&] { reader.read(panel.words_of(person), gradient); });
-      if (layout.components > 1) {
-        add_population_rows(panel, layout,
-                            by_traits.empty() ? shares.data() : &by_traits[person * layout.components],
-                            gradient);
+    for (size_t index = 0, first = 0, last = 0; first < panel().persons(); ++index, first = last) {
+      last = index < layer_ends_.size() ? layer_ends_[index] : first + 1;
+      gradient.weight = std::accumulate(panel().weights.data() + first, panel().weights.data() + last, 0.0);
+      if (gradient.weight == 0) continue;
+      gradient.variance_weight =
+          last == first + 1 ? panel().variance_weight(first) : gradient.weight * gradient.weight;
+      gradient.membership.assign(components, 0);
+      reader.clear(gradient);
+      for (size_t layer = first; layer < last; ++layer) {
+        for (size_t k = 0; k < components; ++k) {
+          gradient.membership[k] += factors[k] = panel().weights[layer] / gradient.weight *
+                                                 (components == 1 ? 1 : memberships_[layer * components + k]);
+        }
+        vectorised([&] { reader.add(panel().words_of(layer), factors.data(), gradient); });
       }
+      if (components > 1 && !are_placed_)
+        add_population_rows(panel(), first, layout,
+                            by_traits.empty() ? shares.data() : &by_traits[first * components], gradient);
       visit(gradient);
       pacer.advance(gradient.values.size() + 1);
     }

@@ -35,14 +35,15 @@ double factorise_with_ridge(const RowMatrix& matrix, Eigen::LLT<MatrixXd>& facto
 
 }  // namespace
 
-Sandwich::Sandwich(Information& information, size_t pass_cost)
-    : information_(information),
-      cheap_passes_(static_cast<Index>(100'000'000 / (pass_cost * (2 + information.layout().components)))),
+Sandwich::Sandwich(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior)
+    : information_(evidence, reading, std::move(parameters), std::move(prior)),
+      cheap_passes_(
+          static_cast<Index>(100'000'000 / (evidence.pass_cost() * (2 + information_.layout().components)))),
       lanczos_(
-          [&information](const VectorXd& vector) {
-            return information.root_times(information.hessian_times(information.root_times(vector)), true);
+          [this](const VectorXd& vector) {
+            return information_.root_times(information_.hessian_times(information_.root_times(vector)), true);
           },
-          information.size(), lanczos_tolerance(information)) {}
+          information_.size(), lanczos_tolerance(information_)) {}
 
 JointErrors Sandwich::errors_of(const Functions& functions) {
   const Index passes = kPassesPerSolve * functions.rows();

@@ -12,8 +12,7 @@ namespace mmnl {
 // The errors of linear functions of the parameters, by H^-1 and by the sandwich H^-1 M H^-1.
 class Sandwich {
  public:
-  // `pass_cost` is in entries, as Evidence gives it.
-  Sandwich(Information& information, size_t pass_cost);
+  Sandwich(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior);
 
   // By the most exact of the three methods below that is affordable. The choice depends on sizes alone.
   JointErrors errors_of(const Functions& functions);
@@ -40,7 +39,7 @@ class Sandwich {
   Factors factorise(const RowMatrix& hessian, const RowMatrix& scatter);
   RowMatrix hessian_times(const RowMatrix& vectors);
 
-  Information& information_;
+  Information information_;
   Eigen::Index cheap_passes_;
   Lanczos lanczos_;
   std::optional<Factors> whole_;

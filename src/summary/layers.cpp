@@ -48,7 +48,7 @@ size_t Layers::first_with(double weight) const {
   return std::min<size_t>(std::ilogb(heaviest_ / weight), kCount - 1);
 }
 
-Panel in_layers(const Panel& panel) {
+Panel in_layers(const Panel& panel, std::vector<uint32_t>* ends) {
   Panel layered;
   layered.items = panel.items;
   layered.features = panel.features;
@@ -78,6 +78,7 @@ Panel in_layers(const Panel& panel) {
       const float* traits = panel.trait_values.data() + person * panel.traits;
       layered.trait_values.insert(layered.trait_values.end(), traits, traits + panel.traits);
     }
+    if (ends != nullptr) ends->push_back(static_cast<uint32_t>(layered.persons()));
   }
   layered.named = layered.persons();
   for (size_t person = panel.named; person < panel.persons(); ++person) {

@@ -27,8 +27,9 @@ class Layers {
   std::array<double, kCount> thickness_{};
 };
 
-// The panel with each layer of a named respondent as a person of their own.
-Panel in_layers(const Panel& panel);
+// The panel with each layer of a named respondent as a person of their own. `ends` gets, for each
+// respondent, the person after their last layer.
+Panel in_layers(const Panel& panel, std::vector<uint32_t>* ends = nullptr);
 
 // The panel without its draws. It keeps every person, so some may have no row.
 Panel without_draws(Panel panel);

@@ -27,11 +27,10 @@ using SandwichMethod = JointErrors (Sandwich::*)(const Functions&);
 
 Variances variances_by(SandwichMethod method, const Evidence& evidence, const Mixture& mixture,
                        double prior = kVariancePrior) {
-  PanelLikelihood data(evidence.panel);
-  Information information(data, evidence, mixture, Prior(prior, evidence.islands));
-  Sandwich sandwich(information, evidence.pass_cost() / 10);
+  Sandwich sandwich(evidence, {}, mixture, Prior(prior, evidence.islands));
+  const auto size = std::ssize(Parameters(mixture).values);
   const auto utilities = std::ssize(mixture.utilities);
-  Functions each(utilities, information.size());
+  Functions each(utilities, size);
   for (Eigen::Index cell = 0; cell < utilities; ++cell) each.insert(cell, cell) = 1;
   const Eigen::VectorXd of_utilities =
       standard_errors((sandwich.*method)(each), [&](const JointError& error) {
@@ -41,7 +40,7 @@ Variances variances_by(SandwichMethod method, const Evidence& evidence, const Mi
         return Eigen::VectorXd(all.rowwise().squaredNorm());
       }).cwiseAbs2();
   const Eigen::Map<const Eigen::VectorXd> shares(mixture.shares.data(), std::ssize(mixture.shares));
-  Eigen::MatrixXd gradients = Eigen::MatrixXd::Zero(shares.size(), information.size());
+  Eigen::MatrixXd gradients = Eigen::MatrixXd::Zero(shares.size(), size);
   gradients.rightCols(shares.size()) = Eigen::MatrixXd(shares.asDiagonal()) - shares * shares.transpose();
   const SandwichMethod for_shares = method == &Sandwich::exact ? method : &Sandwich::solved;
   const Eigen::VectorXd of_shares =

@@ -27,8 +27,8 @@ void bound_shares(Parameters& parameters) {
 
 }  // namespace
 
-Maximiser::Maximiser(Objective objective, double rows, Parameters start)
-    : objective_(std::move(objective)), rows_(rows) {
+Maximiser::Maximiser(Objective objective, double rows, Parameters start, const WeakDirections* weak)
+    : objective_(std::move(objective)), rows_(rows), weak_(weak) {
   objective_.prior.centre(start[Block::utilities]);
   bound_shares(start);
   for (double& value : start.values) value = std::clamp(value, -kMaxUtility, kMaxUtility);
@@ -80,6 +80,12 @@ void Maximiser::renew_diagonal(const Point& point) {
   });
 }
 
+void Maximiser::precondition_direction() {
+  const Layout& layout = here_.parameters.layout;
+  weak_ == nullptr ? objective_.prior.precondition(layout, diagonal_, direction_)
+                   : weak_->precondition(objective_.prior, layout, diagonal_, direction_);
+}
+
 // The two-loop recursion. Each update of the direction also takes the product that the next one needs.
 // Returns the objective's derivative along the result.
 double Maximiser::choose_direction() {
@@ -107,7 +113,7 @@ double Maximiser::choose_direction() {
                      [&](Slice of) { of(direction_) -= amounts[index] * of(change_at(index)); });
   }
   const Layout& layout = here_.parameters.layout;
-  objective_.prior.precondition(layout, diagonal_, direction_);
+  precondition_direction();
   product = update(change_at(0), [&](Slice of) { of(direction_) *= scale_; });
   for (size_t index = 0; index < count; ++index) {
     const double amount = amounts[index] - product / secants_[index].product;
@@ -181,7 +187,7 @@ void Maximiser::remember(double length) {
     of(direction_) = of(secant.change) = of(here_.gradient) - of(trial_.gradient);
     return (of(secant.step) * of(secant.change)).sum();
   });
-  objective_.prior.precondition(here_.parameters.layout, diagonal_, direction_);
+  precondition_direction();
   const double change_size = dot_product(secant.change, direction_);
   if (secant.product > 0 && change_size > 0) {
     scale_ = secant.product / change_size;

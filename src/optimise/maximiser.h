@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "optimise/objective.h"
+#include "optimise/weak_directions.h"
 
 namespace mmnl {
 
@@ -14,7 +15,7 @@ namespace mmnl {
 class Maximiser {
  public:
   // `rows`, by weight, sets the scale of the log-likelihood's rounding errors.
-  Maximiser(Objective objective, double rows, Parameters start);
+  Maximiser(Objective objective, double rows, Parameters start, const WeakDirections* weak = nullptr);
 
   // Takes steps until it has made `passes` more passes. Returns true once under `tolerance` nats are left to
   // gain, or none at this precision.
@@ -43,6 +44,7 @@ class Maximiser {
   };
 
   void renew_diagonal(const Point& point);
+  void precondition_direction();
   double choose_direction();
   bool search_line(double derivative);
   bool move_trial(double length);
@@ -51,6 +53,7 @@ class Maximiser {
 
   Objective objective_;
   double rows_;
+  const WeakDirections* weak_;
   Precision precision_ = Precision::single;
   Point here_;
   Point trial_;

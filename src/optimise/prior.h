@@ -24,6 +24,7 @@ class Prior {
   // The learned prior to start from: as wide as this fixed one, and blind to any trend along a ladder.
   [[nodiscard]] Prior ready_to_learn(const Evidence& evidence, size_t components) const;
 
+  [[nodiscard]] double precision_of_coefficients() const { return precision_; }
   [[nodiscard]] const std::optional<Hyperparameters>& learned() const { return learned_; }
   [[nodiscard]] Hyperparameters hyperparameters(size_t components) const {
     return learned_.value_or(Hyperparameters{precision_ * static_cast<double>(components), precision_});

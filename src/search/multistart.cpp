@@ -56,7 +56,10 @@ class Multistart {
     const auto starts = static_cast<double>(tries_);
     const auto optima = static_cast<double>(optima_.size());
     const double unexplored = std::clamp(3 * work_ / starts / options_.effort.budget, 0.03, 0.17);
-    if (leader_hits_ > 1 && optima * (optima + 1) < unexplored * starts * (starts - 1)) return true;
+    // With attributes there are many more optima, and no spectral start. A move that only comes back to the
+    // leader then says too little for it.
+    const bool is_confirmed = panel_.features == 0 ? leader_hits_ > 1 : random_hits_ > 2;
+    if (is_confirmed && optima * (optima + 1) < unexplored * starts * (starts - 1)) return true;
     return tries_ - leader_since_ > options_.components / 2 &&
            work_ - work_of_leader_ >= options_.effort.budget;
   }
@@ -70,14 +73,16 @@ class Multistart {
       ++leader_hits_;
     } else if (result.value > leader_.value) {
       leader_hits_ = 1;
+      random_hits_ = 0;
       leader_since_ = tries_;
       work_of_leader_ = work_;
     }
+    if (result.start.name == "random" && result.value >= leader_.value - resolution_) ++random_hits_;
     if (result.value > leader_.value) leader_ = std::move(result);
   }
 
   [[nodiscard]] Maximiser start_at(PanelLikelihood& data, Parameters start) const {
-    return {{data, prior_}, evidence_.counts.rows, std::move(start)};
+    return {{data, prior_}, evidence_.counts.rows, std::move(start), &weak_};
   }
 
   [[nodiscard]] Try try_start(size_t number) const {
@@ -149,10 +154,12 @@ class Multistart {
   const Prior& prior_;
   const SearchOptions& options_;
   double resolution_;
+  WeakDirections weak_{panel_};
   Parameters pooled_;  // one component, roughly fitted
   Try leader_;
   std::vector<double> optima_;  // their values
   size_t leader_hits_ = 0;
+  size_t random_hits_ = 0;  // those among them from random starts
   size_t tries_ = 0;
   double work_ = 0;
   size_t leader_since_ = 0;  // the tries and the work when it last rose by more than the resolution

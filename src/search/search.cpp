@@ -54,7 +54,7 @@ class Search {
   void start_at(Start start, Prior prior) {
     maximiser_.reset();
     maximiser_.emplace(Objective(rows_.likelihood, std::move(prior)), rows_.evidence.counts.rows,
-                       std::move(start.parameters));
+                       std::move(start.parameters), &weak_);
     start_ = std::move(start.name);
   }
 
@@ -175,6 +175,7 @@ class Search {
   Layout layout_;
   double tolerance_;
   bool learns_prior_;
+  WeakDirections weak_{rows_.evidence.panel};
   std::optional<Maximiser> maximiser_;
   std::string start_;
   bool converged_ = false;

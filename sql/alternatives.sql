@@ -72,6 +72,10 @@ SELECT (mmnl_info(mmnl_fit(mmnl_alternatives(person, screen, NULL, bought, 'pric
                                              'colour', CASE WHEN person > 2 OR slot > 1 THEN colour END), 1))).rows_skipped
 FROM offers;
 
+-- Levels that look alike are named.
+SELECT mmnl_fit(mmnl_alternatives(person, screen, NULL, bought, 'colour', CASE WHEN person = 1 THEN initcap(colour::text) ELSE colour::text END), 1) IS NULL
+FROM offers;
+
 -- A NULL item is not listed.
 SELECT * FROM mmnl_wins((SELECT mmnl_alternatives(1, 1, item, outcome, 'x', outcome)
                          FROM (VALUES ('a', 4), (NULL, 3), ('a', 2), ('b', 1)) v (item, outcome)));

@@ -113,6 +113,14 @@ Remark blank_respondent_warning() {
 void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks) {
   remark_on_tally(summary, remarks);
   remark_on_lookalikes(summary.items, "item", remarks);
+  for (const Features* features : {&summary.design.features, &summary.design.traits}) {
+    for (const Attribute attribute : attributes_of(*features)) {
+      Names levels;
+      for (Word own = attribute.first; own < attribute.end(); ++own)
+        levels.push_back((*features)[own].level.value_or(""));
+      remark_on_lookalikes(levels, quoted_id((*features)[attribute.first].name) + " level", remarks);
+    }
+  }
   remark_on_lookalikes(summary.respondents, "respondent", remarks);
   if (has_blank(summary.respondents)) remarks.push_back(blank_respondent_warning());
   // The aggregates drop them, but a summary in format version 1 may hold one.

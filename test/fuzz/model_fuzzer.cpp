@@ -14,6 +14,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     for (size_t item = 0; item < model.items.size(); ++item) {
       if (!is_ascii(model.items[item])) return;
     }
+    for (const Features* features : {&model.design.features, &model.design.traits}) {
+      for (const Feature& feature : *features) {
+        if (!is_ascii(feature.name + feature.level.value_or(""))) return;
+      }
+    }
     if (!model.report || is_ascii(model.report->method + model.report->start)) fuzz::use_model(model);
   });
   return 0;

@@ -63,6 +63,7 @@ $$;
 \include alternatives.sql
 \include choice_probability.sql
 \include coefficients.sql
+\include individuals.sql
 \include traits.sql
 
 CALL mmnl_retire('mmnl_intervals(mmnl_model, mmnl_summary, float8)'::pg_catalog.regprocedure);

@@ -6,7 +6,8 @@ real_data=../shared/data
 # Fails with a message when a file is absent: `have_real_data || exit 77` skips a test.
 have_real_data() {
   local name
-  for name in dublin_west_2002 apa_1980 beaches llmfao_votes camera margarine margarine_households football; do
+  for name in dublin_west_2002 apa_1980 beaches llmfao_votes camera margarine margarine_households football \
+    maxdiff_issues movielens_small; do
     if [[ ! -r $real_data/$name.csv ]]; then
       echo "skipped: $real_data/$name.csv is absent"
       return 1
@@ -46,5 +47,43 @@ CREATE TABLE football (day date, home text, away text, home_goals int, away_goal
 \\copy households FROM '$real_data/margarine_households.csv' CSV HEADER
 \\copy football FROM '$real_data/football.csv' CSV HEADER
 ANALYZE camera, margarine, households, football;
+SQL
+}
+
+# The same for the data on individual tastes, after load_conjoint_data. It also splits each study into the views
+# NAME_known and NAME_held_out, which hold one summary.
+load_taste_data() {
+  sql <<SQL
+CREATE TABLE maxdiff (respondent int, task int, issue text, value int);
+CREATE TABLE movielens (viewer int, film int, stars float8);
+\\copy maxdiff FROM '$real_data/maxdiff_issues.csv' CSV HEADER
+\\copy movielens FROM '$real_data/movielens_small.csv' CSV HEADER
+CREATE TABLE purchases AS
+SELECT *, task = max(task) OVER own AND task > min(task) OVER own AS is_last FROM margarine WINDOW own AS (PARTITION BY respondent);
+ANALYZE maxdiff, movielens, purchases;
+CREATE FUNCTION camera_tasks(first int, last int) RETURNS mmnl_summary LANGUAGE sql STABLE RETURN (
+  SELECT mmnl_alternatives(respondent, task, NULL, chosen, 'canon', canon, 'sony', sony, 'nikon', nikon,
+                           'panasonic', panasonic, 'pixels', pixels, 'zoom', zoom, 'video', video, 'swivel', swivel,
+                           'wifi', wifi, 'price', price) FROM camera WHERE task BETWEEN first AND last);
+CREATE VIEW camera_known (summary) AS SELECT camera_tasks(1, 12);
+CREATE VIEW camera_held_out (summary) AS SELECT camera_tasks(13, 16);
+CREATE VIEW maxdiff_known (summary) AS SELECT mmnl_alternatives(respondent, task, issue, value) FROM maxdiff WHERE task <= 11;
+CREATE VIEW maxdiff_held_out (summary) AS SELECT mmnl_alternatives(respondent, task, issue, value = 1) FROM maxdiff WHERE task > 11;
+CREATE VIEW margarine_known (summary) AS
+SELECT mmnl_alternatives(respondent, task, product, chosen, 'price', price) FROM purchases WHERE NOT is_last;
+CREATE VIEW margarine_held_out (summary) AS
+SELECT mmnl_alternatives(respondent, task, product, chosen, 'price', price) FROM purchases WHERE is_last;
+CREATE VIEW movielens_known (summary) AS SELECT mmnl_ratings(viewer, film, stars) FROM movielens WHERE (viewer + film) % 5 <> 0;
+
+-- The share of a viewer's unequal held-out pairs that these scores order rightly, averaged over the viewers.
+CREATE TABLE film_scores (viewer int, stars float8, score float8);
+CREATE VIEW pair_accuracy (accuracy) AS
+SELECT avg(own) FROM (SELECT avg((1 + sign(a.score - b.score)) / 2) FROM film_scores a JOIN film_scores b USING (viewer)
+                      WHERE a.stars > b.stars GROUP BY viewer) viewers (own);
+CREATE PROCEDURE score_films(model mmnl_model) LANGUAGE sql BEGIN ATOMIC
+  INSERT INTO film_scores
+  SELECT viewer, stars, mmnl_score(model, film, membership)
+  FROM mmnl_memberships(model, (TABLE movielens_known), 0) JOIN movielens ON viewer = respondent WHERE (viewer + film) % 5 = 0;
+END;
 SQL
 }

@@ -16,8 +16,8 @@ namespace {
 SamplePlan plan_first_sample(const Inventory& inventory, const FitOptions& options) {
   constexpr size_t kUsualComponents = 4;
   constexpr double kScaleToChoose = 10;
-  // The spectral estimate is not refined, so it takes all that it can get.
-  if (options.method == Method::spectral) return plan_sample(inventory, 1, HUGE_VAL, options.seed);
+  // The other methods do not go on to the rest of the rows, so they take all that they can get.
+  if (options.method != Method::likelihood) return plan_sample(inventory, 1, HUGE_VAL, options.seed);
   return options.components == 0 ? plan_sample(inventory, kUsualComponents, kScaleToChoose, options.seed)
                                  : plan_sample(inventory, options.components, 1, options.seed);
 }
@@ -94,7 +94,14 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
                       .one_sided = counts.one_sided_items(),
                       .all = rows},
                      options);
-  if (!plan.is_whole() && (options.method == Method::spectral || options.components == 0)) {
+  if (!plan.is_whole() && options.method == Method::hierarchical) {
+    fit.remarks.push_back(
+        {Remark::Level::notice,
+         concat("the hierarchical fit comes from a sample of ", sample.panel.persons(), " respondents"),
+         "Its log-likelihood is unknown.",
+         "mmnl_memberships and mmnl_log_likelihood take each summary of the table."});
+    if (fit.model.report) fit.model.report->log_likelihood.reset();
+  } else if (!plan.is_whole() && (options.method == Method::spectral || options.components == 0)) {
     const bool is_spectral = options.method == Method::spectral;
     fit.remarks.push_back({Remark::Level::notice,
                            concat(is_spectral ? "the spectral estimate" : "the number of components",
@@ -103,7 +110,7 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
                            is_spectral ? "The default method goes on to fit every row."
                                        : "To look for a component too rare to show in it, pass one more."});
   }
-  if (!plan.is_whole() && sample.panel.traits > 0) {
+  if (!plan.is_whole() && sample.panel.traits > 0 && !fit.model.spread) {
     // At the optimum, people's memberships average to what their traits alone would give.
     Statistics statistics;
     rows.likelihood({Reading::Kind::decisive})

@@ -9,6 +9,7 @@
 #include "fit/components.h"
 #include "fit/diagnostics.h"
 #include "fit/draw_rate.h"
+#include "fit/hierarchy.h"
 #include "fit/numbering.h"
 #include "fit/refusals.h"
 #include "model/units.h"
@@ -66,11 +67,12 @@ Model make_model(const Summary& summary, Readable& rows, double people, Estimate
     round_utilities(estimate.mixture.utilities, evidence.islands);
   }
   // What is reported is the plain reading's.
-  if (components > 1 && needs_decisive_reading(evidence.counts)) estimate.log_likelihood.reset();
+  const bool is_finite = options.method != Method::hierarchical;
+  if (is_finite && components > 1 && needs_decisive_reading(evidence.counts)) estimate.log_likelihood.reset();
   // Over millions of entries the floats' errors cancel to 8 digits or more, and doubles would cost two
   // passes.
   const bool is_large = evidence.counts.entries >= 4'000'000 && evidence.counts.persons >= 100'000;
-  if (!is_large || !estimate.log_likelihood) {
+  if (is_finite && (!is_large || !estimate.log_likelihood)) {
     Statistics statistics;
     rows.likelihood({}).evaluate(estimate.mixture, Order::value,
                                  is_large ? Precision::single : Precision::full, statistics);
@@ -87,7 +89,7 @@ Model make_model(const Summary& summary, Readable& rows, double people, Estimate
       .prior = estimate.learned ? estimate.learned->of_one_utility(components) : options.fixed_prior(),
       .converged = estimate.converged,
       .iterations = estimate.iterations,
-      .method = options.method == Method::spectral ? "spectral" : "likelihood",
+      .method = std::string(name_of(options.method)),
       .start = std::move(estimate.start),
       .design_effect = 1 + evidence.counts.unevenness / people,
       .learned = estimate.learned};
@@ -117,10 +119,14 @@ Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   remark_on_rows(rows.at_hand, fit.remarks);
   remark_on_items(rows.at_hand.items, rows.all.evidence().islands, rows.one_sided, fit.remarks);
   const auto estimate_with = [&](size_t components) { return estimate_mixture(rows, components, options); };
-  Estimate estimate = options.components == 0 ? estimate_chosen_number(rows.evidence_at_hand, rows.people,
-                                                                       options, estimate_with, fit.remarks)
-                                              : estimate_with(options.components);
-  fit.model = make_model(rows.at_hand, rows.all, rows.people, std::move(estimate), options);
+  const auto estimate = [&] {
+    return options.components == 0 ? estimate_chosen_number(rows.evidence_at_hand, rows.people, options,
+                                                            estimate_with, fit.remarks)
+                                   : estimate_with(options.components);
+  };
+  fit.model = options.method == Method::hierarchical
+                  ? fit_hierarchical_model(rows, options, estimate)
+                  : make_model(rows.at_hand, rows.all, rows.people, estimate(), options);
   remark_on_design(rows.at_hand, fit.model.design, fit.remarks);
   remark_on_components(fit.model, fit.remarks);
   remark_on_numbers(fit.model, rows.at_hand, options.previous, fit.remarks);

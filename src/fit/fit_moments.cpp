@@ -11,7 +11,8 @@ namespace mmnl {
 Fit fit_model(const MomentSummary& moments, const FitOptions& options) {
   if (options.method != Method::spectral) {
     throw Error(Fault::invalid_value,
-                "method => 'likelihood' needs the answers, which mmnl_moments does not keep",
+                concat("method => '", name_of(options.method),
+                       "' needs the answers, which mmnl_moments does not keep"),
                 "Leave method out, or fit a summary from an aggregate such as mmnl_rankings.");
   }
   const MomentSums& sums = moments.sums;

@@ -13,11 +13,18 @@ size_t checked_components(int64_t components) {
               "Use 1 for one overall ranking, or 0 to choose from the data.");
 }
 
+std::string_view name_of(Method method) {
+  return method == Method::likelihood ? "likelihood"
+         : method == Method::spectral ? "spectral"
+                                      : "hierarchical";
+}
+
 Method checked_method(std::string_view name) {
-  if (name == "likelihood") return Method::likelihood;
-  if (name == "spectral") return Method::spectral;
+  for (const Method method : {Method::likelihood, Method::spectral, Method::hierarchical}) {
+    if (name == name_of(method)) return method;
+  }
   throw Error(Fault::invalid_value, concat("unknown method ", quoted_id(name)),
-              "Use 'likelihood' or 'spectral'.");
+              "Use 'likelihood', 'hierarchical' or 'spectral'.");
 }
 
 double checked_prior(double prior) {

@@ -7,7 +7,7 @@
 
 namespace mmnl {
 
-enum class Method { likelihood, spectral };
+enum class Method { likelihood, spectral, hierarchical };
 
 // The arguments of mmnl_fit, checked.
 struct FitOptions {
@@ -22,6 +22,7 @@ struct FitOptions {
 };
 
 size_t checked_components(int64_t components);
+std::string_view name_of(Method method);
 Method checked_method(std::string_view name);
 double checked_prior(double prior);
 

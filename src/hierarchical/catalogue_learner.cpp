@@ -24,10 +24,11 @@ class CatalogueLearner final : public Learner {
   static constexpr size_t kMoments = kRank + 1;
 
  public:
-  CatalogueLearner(const Panel& panel, Parameters& means, Spread& spread, uint64_t seed)
+  CatalogueLearner(const Panel& panel, Parameters& means, Spread& spread, const HierarchicalOptions& options)
       : panel_(panel),
         means_(means),
         spread_(spread),
+        without_own_(options.without_own),
         doubts_((panel.items + panel.features) * kRank),
         normals_(means, spread_, &doubts_),
         evidence_(panel.items + panel.features) {
@@ -35,8 +36,9 @@ class CatalogueLearner final : public Learner {
     require_memory(static_cast<double>(slots * (kMoments * sizeof(V) + sizeof(float))), "a hierarchical fit");
     moments_.hold<DrawLanes>(slots * kMoments);
     members_.resize(slots);
-    begin(seed);
+    begin(options.seed);
     own_spread_ = std::sqrt(typical_variance_);
+    prepare();
     list_entries();
   }
 
@@ -48,6 +50,7 @@ class CatalogueLearner final : public Learner {
     const double typical = std::clamp(own_spread_ * own_spread_, kFaintest, kWidest);
     for (double& variance : spread_.own_variances) variance *= typical / typical_variance_;
     own_spread_ = std::sqrt(typical_variance_ = typical);
+    for (const Item term : without_own_) spread_.own_variances[term] = 0;
   }
 
   void keep(const Placed& placed) override {
@@ -190,7 +193,7 @@ class CatalogueLearner final : public Learner {
     constexpr double kFirstVariance = 0.1;
     variances_.assign(kRank, kFirstVariance);
     typical_variance_ = kFirstVariance;
-    if (spread_.terms() > 0 && spread_.directions == kRank) {
+    if (!spread_.is_full() && spread_.directions == kRank) {
       for (size_t row = 0; row < kRank; ++row) {
         double squares = 0;
         for (size_t term = 0; term < spread_.terms(); ++term) squares += std::pow(spread_.of(term)[row], 2);
@@ -210,7 +213,7 @@ class CatalogueLearner final : public Learner {
       poll_at(cell);
       spread_.loadings[cell] = normal(random);
     }
-    std::fill(spread_.own_variances.begin(), spread_.own_variances.end(), kFirstVariance);
+    spread_.own_variances.assign(spread_.terms(), kFirstVariance);
   }
 
   // Calls visit(component, weight, gradient, curvature, moments) for each of the term's entries. The term's
@@ -315,6 +318,7 @@ class CatalogueLearner final : public Learner {
   const Panel& panel_;
   Parameters& means_;
   Spread& spread_;
+  std::vector<Item> without_own_;
   std::vector<double> doubts_;
   CatalogueNormals normals_;
   std::vector<double> variances_;  // of the loadings on each direction, in their prior
@@ -331,8 +335,8 @@ class CatalogueLearner final : public Learner {
 }  // namespace
 
 std::unique_ptr<Learner> catalogue_learner(const Panel& panel, Parameters& means, Spread& spread,
-                                           uint64_t seed) {
-  return std::make_unique<CatalogueLearner>(panel, means, spread, seed);
+                                           const HierarchicalOptions& options) {
+  return std::make_unique<CatalogueLearner>(panel, means, spread, options);
 }
 
 }  // namespace mmnl

@@ -111,7 +111,7 @@ class CatalogueNormals::Person final : public Posterior {
     DrawLanes::Product kept;
     for (Seen& seen : deviation.seen) {
       pacer_.advance(rank_);
-      const double curvature = quadratic[1];
+      const double curvature = seen.curvature = quadratic[1];
       const double gradient = quadratic[0] - curvature * normals_.means_.at(seen.term, component);
       quadratic += 2;
       seen.kept = 1 / (1 + curvature * spread_.own_variances[seen.term]);

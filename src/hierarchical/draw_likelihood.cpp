@@ -74,6 +74,11 @@ void DrawLikelihood::evaluate_in_doubles(const OwnRows& rows, const DrawBlock* t
   }
 }
 
+[[gnu::noinline]] void DrawLikelihood::evaluate(const OwnRows& rows, const FourDoubles::V* tastes,
+                                                FourDoubles::V* log_likelihood) {
+  evaluate_as<FourDoubles>(rows, tastes, log_likelihood, nullptr, nullptr);
+}
+
 // The callers are vectorised too, and need no copy of their own.
 [[gnu::noinline]] void DrawLikelihood::evaluate(const OwnRows& rows, const DrawBlock* tastes,
                                                 DrawBlock* log_likelihood, DrawBlock* gradients,

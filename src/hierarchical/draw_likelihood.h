@@ -24,6 +24,9 @@ class DrawLikelihood {
   void evaluate(const OwnRows& rows, const DrawBlock* tastes, DrawBlock* log_likelihood, DrawBlock* gradients,
                 DrawBlock* diagonals);
 
+  // The same for a block of doubles, and the value alone.
+  void evaluate(const OwnRows& rows, const FourDoubles::V* tastes, FourDoubles::V* log_likelihood);
+
  private:
   template <class L>
   bool evaluate_as(const OwnRows& rows, const typename L::V* tastes, typename L::V* log_likelihood,

@@ -8,10 +8,13 @@
 namespace mmnl {
 namespace {
 
-Matrix identity(size_t size, double value) {
-  Matrix matrix(size, size);
-  for (size_t row = 0; row < size; ++row) matrix[row][row] = value;
-  return matrix;
+// A model's covariance is singular where rows cannot see, or for a new item. The fit needs some there.
+Matrix first_covariance(const Spread& start, size_t terms) {
+  if (start.terms() == 0) return identity(terms);
+  Spectrum spectrum = eigendecompose(full_covariance(start));
+  const double median = std::max(spectrum.values[terms / 2], 0.01);
+  for (double& value : spectrum.values) value = value < median / 100 ? median : value;
+  return matrix_power(spectrum, 1);
 }
 
 Matrix sandwich(const Matrix& bread, const Matrix& filling) {
@@ -25,7 +28,7 @@ class FullLearner final : public Learner {
         means_(means),
         spread_(spread),
         terms_(means.layout.items + means.layout.features),
-        covariance_(spread.terms() > 0 ? full_covariance(spread) : identity(terms_, 1)),
+        covariance_(first_covariance(spread, terms_)),
         normals_(means, covariance_, kDrawSets),
         parts_(parts_of(panel), no_sums()) {
     spread = Spread(terms_, terms_);

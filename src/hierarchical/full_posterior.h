@@ -8,8 +8,11 @@ namespace mmnl {
 // Normals with one full covariance. A site holds the Hessian's lower triangle, and the gradient at 0.
 class FullNormals final : public Normals {
  public:
-  // refine() has so many sets of draws.
+  // Over the terms themselves, so that sites outlast a change of the covariance. refine() has so many sets of
+  // draws.
   FullNormals(const Parameters& means, const Matrix& covariance, size_t sets);
+  // Over the spread's directions, so that a posterior has no units.
+  FullNormals(const Parameters& means, const Spread& spread, size_t sets);
 
   void set_covariance(const Matrix& covariance);
 
@@ -22,15 +25,17 @@ class FullNormals final : public Normals {
   class Person;
 
   const Parameters& means_;
-  size_t terms_;
+  const Spread* spread_ = nullptr;
+  std::vector<float> loadings_;
+  size_t size_;
   Matrix precision_;
   std::vector<float> short_precision_;
   double log_determinant_ = 0;  // of the covariance
   Draws balanced_;
 };
 
-// The spread's covariance, with a little more on its diagonal, so that it has an inverse.
 Matrix full_covariance(const Spread& spread);
+Matrix identity(size_t size, double value = 1);
 
 // Of a positive semidefinite matrix, whose eigenvalues count as at least a small part of the largest.
 Matrix matrix_power(const Spectrum& spectrum, double exponent);

@@ -61,14 +61,14 @@ double move_means(Parameters& means, const Prior& prior, const MeanDerivatives& 
 // Passes over the people, each followed by a step of the population.
 class Climb {
  public:
-  Climb(const Panel& panel, const Hierarchy& start, Prior prior, uint64_t seed)
+  Climb(const Panel& panel, const Hierarchy& start, Prior prior, const HierarchicalOptions& options)
       : panel_(panel),
         prior_(std::move(prior)),
         means_(start.means),
         spread_(start.spread),
         learner_(panel.items + panel.features <= kMostFullTerms
                      ? full_learner(panel, means_, spread_)
-                     : catalogue_learner(panel, means_, spread_, seed)),
+                     : catalogue_learner(panel, means_, spread_, options)),
         sites_(panel, normals(), means_.components()) {}
 
   // Takes every site to its optimum.
@@ -100,7 +100,7 @@ class Climb {
   }
 
   [[nodiscard]] HierarchicalEstimate estimate(bool converged) const {
-    return {{means_.mixture(), spread_}, log_likelihood_, converged, steps_};
+    return {{means_.mixture(), spread_}, log_likelihood_, converged, steps_, prior_.learned()};
   }
 
  private:
@@ -145,6 +145,11 @@ class Climb {
           (first + cell < size - means_.components() ? caution : 1) * sums.diagonal[cell] + 1e-9;
     }
     double gain = learner_->update(sites_, derivatives);
+    if (prior_.learned() && steps_ > 1) {
+      Buffer<double> gradient = derivatives.gradient;
+      prior_.add_gradient(means_, gradient);
+      prior_.learn(means_, gradient, {sums.log_likelihood, {}, {}, derivatives.diagonal});
+    }
     prior_.add_gradient(means_, derivatives.gradient);
     gain += move_means(means_, prior_, derivatives);
     learner_->finish_step(prior_);
@@ -194,7 +199,7 @@ HierarchicalEstimate fit_hierarchy(const Panel& panel, const Hierarchy& start, P
         fit_hierarchy(reweighted(panel, draw_sample(panel.weights, fraction, random)), start, prior, options);
   }
 
-  Climb climb(panel, of_sample ? of_sample->hierarchy : start, std::move(prior), options.seed);
+  Climb climb(panel, of_sample ? of_sample->hierarchy : start, std::move(prior), options);
   if (of_sample) climb.settle_sites();
   const bool converged =
       of_sample ? of_sample->converged : climb.climb_bound(options.is_quick ? 40 : 200, tolerance);

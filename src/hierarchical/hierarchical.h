@@ -16,6 +16,8 @@ struct HierarchicalOptions {
   // Stops at the variational optimum, and sooner, and leaves the log-likelihood a bound.
   bool is_quick = false;
   uint64_t seed = 0;
+  // Terms that a catalogue gives no variance of their own.
+  std::vector<Item> without_own = {};
 };
 
 struct HierarchicalEstimate {
@@ -23,6 +25,7 @@ struct HierarchicalEstimate {
   double log_likelihood = 0;
   bool converged = false;
   size_t iterations = 0;
+  std::optional<Hyperparameters> learned;  // if the prior was
 };
 
 // Climbs from `start`, such as a finite mixture's fit, whose spread may be left without terms. The prior is

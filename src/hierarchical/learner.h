@@ -1,7 +1,7 @@
 #pragma once
 
+#include "hierarchical/hierarchical.h"
 #include "hierarchical/sweep.h"
-#include "optimise/prior.h"
 
 namespace mmnl {
 
@@ -56,6 +56,6 @@ class Learner {
 // The means and the spread are the fit's, and change between passes. A spread without terms is given a start.
 std::unique_ptr<Learner> full_learner(const Panel& panel, Parameters& means, Spread& spread);
 std::unique_ptr<Learner> catalogue_learner(const Panel& panel, Parameters& means, Spread& spread,
-                                           uint64_t seed);
+                                           const HierarchicalOptions& options);
 
 }  // namespace mmnl

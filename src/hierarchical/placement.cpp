@@ -6,31 +6,28 @@
 namespace mmnl {
 namespace {
 
-constexpr size_t kPlacingDraws = 128;
-
-// With one set of draws, nobody's result depends on their place in the panel.
-double integrate_everyone(const Panel& panel, const Parameters& means, const Spread& spread, size_t count,
-                          size_t sets, const VisitPlaced& visit) {
-  require_memory(static_cast<double>(panel.persons() * (means.components() + 1) * sizeof(double)),
-                 "listing every membership");
-  std::unique_ptr<Normals> normals;
-  if (spread.is_full()) {
-    normals = std::make_unique<FullNormals>(means, full_covariance(spread), sets);
-  } else {
-    normals = std::make_unique<CatalogueNormals>(means, spread);
-  }
-  const Draws draws = normals->draws(count, sets);
-  const auto integral = [&](Posterior& posterior, size_t person, size_t component, size_t site_length) {
-    std::vector<float> site(site_length);
-    const size_t set = sets == 1 ? 0 : person;
-    posterior.wants_moments = sets == 1;
-    settle(posterior, component, {site.data()}, set);
-    return posterior.integrate(component, {site.data()}, draws, set);
-  };
-  return sweep(panel, means, *normals, integral, visit).log_likelihood;
+double integrate_spread(const Panel& panel, const Parameters& means, const Spread& spread, Sampling sampling,
+                        const VisitPlaced& visit) {
+  if (spread.is_full())
+    return integrate_everyone(panel, means, FullNormals(means, spread, sampling.sets), sampling, visit)
+        .log_likelihood;
+  return integrate_everyone(panel, means, CatalogueNormals(means, spread), sampling, visit).log_likelihood;
 }
 
 }  // namespace
+
+PopulationSums integrate_everyone(const Panel& panel, const Parameters& means, const Normals& normals,
+                                  Sampling sampling, const VisitPlaced& visit) {
+  const Draws draws = normals.draws(sampling.draws, sampling.sets);
+  const auto integral = [&](Posterior& posterior, size_t person, size_t component, size_t site_length) {
+    std::vector<float> site(site_length);
+    const size_t set = sampling.sets == 1 ? 0 : person;
+    posterior.wants_moments = sampling.wants_moments;
+    settle(posterior, component, {site.data()}, set);
+    return posterior.integrate(component, {site.data()}, draws, set);
+  };
+  return sweep(panel, means, normals, integral, visit);
+}
 
 void settle(Posterior& posterior, size_t component, Site site, size_t set) {
   constexpr size_t kMostSteps = 30;
@@ -45,7 +42,7 @@ Posteriors hierarchical_posteriors(const Panel& panel, const Parameters& means, 
                                    size_t draws) {
   const size_t components = means.components();
   Posteriors result{Buffer<double>(panel.persons() * components), Buffer<double>(panel.persons())};
-  integrate_everyone(panel, means, spread, draws, kDrawSets, [&](const Placed& placed) {
+  integrate_spread(panel, means, spread, {draws, kDrawSets, false}, [&](const Placed& placed) {
     result.log_likelihoods[placed.person] = placed.log_likelihood;
     std::copy_n(placed.membership.begin(), components, &result.memberships[placed.person * components]);
   });
@@ -53,12 +50,14 @@ Posteriors hierarchical_posteriors(const Panel& panel, const Parameters& means, 
 }
 
 double hierarchical_log_likelihood(const Panel& panel, const Parameters& means, const Spread& spread) {
-  return integrate_everyone(panel, means, spread, accurate_draws(panel), kDrawSets, {});
+  return integrate_spread(panel, means, spread, {accurate_draws(panel), kDrawSets, false}, {});
 }
 
 void place_people(const Panel& panel, const Parameters& means, const Spread& spread,
                   const VisitPlaced& visit) {
-  integrate_everyone(panel, means, spread, kPlacingDraws, 1, visit);
+  // In a catalogue, the draws serve only to weigh the components.
+  const size_t draws = spread.is_full() ? kPlacingDraws : means.components() > 1 ? kQuickDraws : 1;
+  integrate_spread(panel, means, spread, {draws, 1, true}, visit);
 }
 
 size_t accurate_draws(const Panel& panel) {

@@ -7,6 +7,7 @@ namespace mmnl {
 // Draws for each person and component. The first serves to compare two models on the same people, whose
 // errors of integration are then much alike.
 inline constexpr size_t kQuickDraws = 64;
+inline constexpr size_t kPlacingDraws = 128;
 inline constexpr size_t kAccurateDraws = 512;
 
 // Each person's log-likelihood, before their weight, and their membership. The means and the spread have the
@@ -22,6 +23,16 @@ void place_people(const Panel& panel, const Parameters& means, const Spread& spr
 
 // As many as a panel of this size can afford. The error for each person falls as the people grow many.
 size_t accurate_draws(const Panel& panel);
+
+struct Sampling {
+  size_t draws;
+  size_t sets;  // with one, nobody's result depends on their place in the panel
+  bool wants_moments;
+};
+
+// A sweep that finds each site afresh.
+PopulationSums integrate_everyone(const Panel& panel, const Parameters& means, const Normals& normals,
+                                  Sampling sampling, const VisitPlaced& visit);
 
 // Takes a site to its optimum, from wherever it is.
 void settle(Posterior& posterior, size_t component, Site site, size_t set);

@@ -13,7 +13,7 @@
 namespace mmnl {
 
 // What a person's rows say of their deviation from one component. The deviation is loadings * z plus each
-// term's own part, and z is normal. Under a full covariance the loadings are the identity.
+// term's own part, and z is normal. While a full covariance is fitted, z is the deviation itself.
 struct Deviation {
   // Of a term in the person's rows, under a catalogue's covariance. Its deviation is
   // offset + kept * loadings * z, plus noise with `kept` times its own variance.
@@ -21,6 +21,7 @@ struct Deviation {
     Item term;
     double offset;
     double kept;
+    double curvature = 0;  // the site's
   };
 
   std::vector<double> mean;        // of z

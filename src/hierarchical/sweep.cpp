@@ -17,6 +17,8 @@ PopulationSums sweep(const Panel& panel, const Parameters& means, const Normals&
     const size_t word = panel.words.size() * part / parts.size();
     return std::lower_bound(panel.starts.begin(), panel.starts.end(), word) - panel.starts.begin();
   };
+  require_memory(static_cast<double>(panel.persons() * (components + 1) * sizeof(double)),
+                 "listing every membership");
   Posteriors found{Buffer<double>(panel.persons() * components), Buffer<double>(panel.persons())};
   parallel_for(parts.size(), [&](size_t part) {
     const std::unique_ptr<Posterior> posterior = normals.posterior();
@@ -35,6 +37,7 @@ PopulationSums sweep(const Panel& panel, const Parameters& means, const Normals&
       population.weigh(person, 1, slots);
       if (!visit) continue;
       visit({part,
+             person + 1 == last,
              person,
              found.log_likelihoods[person],
              {&found.memberships[person * components], components},

@@ -10,6 +10,7 @@ namespace mmnl {
 // One person, once every component has been tried on them.
 struct Placed {
   size_t part;  // parts are runs of persons, and one thread takes a part in order
+  bool is_last_of_part;
   size_t person;
   double log_likelihood;
   std::span<const double> membership;

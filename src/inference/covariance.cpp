@@ -2,6 +2,7 @@
 
 #include "base/interner.h"
 #include "fit/refusals.h"
+#include "inference/hierarchical_covariance.h"
 #include "inference/mixture_covariance.h"
 
 namespace mmnl {
@@ -31,15 +32,20 @@ Covariance::Covariance(const Model& model, Summary rows)
       parameters(parameters_of(model)),
       evidence(summary.panel) {}
 
+std::vector<Item> Covariance::sources() const {
+  std::vector<Item> result(summary.panel.items, kUnseenItem);
+  for (Item item = 0; item < numbers.size(); ++item) result[numbers[item]] = item;
+  return result;
+}
+
 Parameters Covariance::parameters_of(const Model& model) const {
-  std::vector<Item> sources(summary.panel.items, kUnseenItem);
-  for (Item item = 0; item < numbers.size(); ++item) sources[numbers[item]] = item;
-  return mixture_over(model, summary, sources);
+  return mixture_over(model, summary, sources());
 }
 
 std::unique_ptr<Covariance> covariance_of(const Model& model, Summary summary) {
   require_usable_rows(summary);
   report_progress("standard errors");
+  if (model.spread) return hierarchical_covariance(model, std::move(summary));
   return mixture_covariance(model, std::move(summary));
 }
 

@@ -48,6 +48,8 @@ class Covariance {
   // A shift of all of an island's utilities, or of all the log shares, may have any moderate error.
   virtual JointErrors errors_of(const Functions& functions) = 0;
 
+  // The inverse of `numbers`, with kUnseenItem for the panel's other items.
+  [[nodiscard]] std::vector<Item> sources() const;
   // Of the model, or of another with its items.
   [[nodiscard]] Parameters parameters_of(const Model& model) const;
 

@@ -11,27 +11,6 @@
 namespace mmnl {
 namespace {
 
-// With `keep_others`, the model's items that are not among `items` follow them.
-std::vector<Item> sources_of(const Model& model, const Names& items, bool keep_others) {
-  require_memory(40.0 * static_cast<double>(items.size() + model.items.size()), "matching the model's items");
-  Interner numbers;
-  for (size_t item = 0; item < items.size(); ++item) {
-    poll_at(item);
-    numbers.intern(items[item]);
-  }
-  std::vector<Item> sources(items.size(), kUnseenItem);
-  for (Item item = 0; item < model.items.size(); ++item) {
-    poll_at(item);
-    const uint32_t number = numbers.find(model.items[item]);
-    if (number != Interner::kAbsent) {
-      sources[number] = item;
-    } else if (keep_others) {
-      sources.push_back(item);
-    }
-  }
-  return sources;
-}
-
 // A model's coefficients, or its trait effects, beside a summary's names for them.
 class MatchedFeatures {
  public:
@@ -136,6 +115,26 @@ void align_traits(const Model& model, const Summary& summary, Mixture& mixture) 
 
 }  // namespace
 
+std::vector<Item> sources_of(const Model& model, const Names& items, bool keep_others) {
+  require_memory(40.0 * static_cast<double>(items.size() + model.items.size()), "matching the model's items");
+  Interner numbers;
+  for (size_t item = 0; item < items.size(); ++item) {
+    poll_at(item);
+    numbers.intern(items[item]);
+  }
+  std::vector<Item> sources(items.size(), kUnseenItem);
+  for (Item item = 0; item < model.items.size(); ++item) {
+    poll_at(item);
+    const uint32_t number = numbers.find(model.items[item]);
+    if (number != Interner::kAbsent) {
+      sources[number] = item;
+    } else if (keep_others) {
+      sources.push_back(item);
+    }
+  }
+  return sources;
+}
+
 bool has_ballots(const Panel& panel) {
   size_t rows = 0;
   for (const Row row : Rows(panel.words)) {
@@ -169,10 +168,6 @@ Mixture mixture_over(const Model& model, const Summary& summary, std::span<const
 
 Mixture mixture_over(const Model& model, const Summary& summary) {
   return mixture_over(model, summary, sources_of(model, summary.items, false));
-}
-
-Mixture mixture_for(const Model& model, const Summary& summary) {
-  return mixture_over(model, summary, sources_of(model, summary.items, has_ballots(summary.panel)));
 }
 
 }  // namespace mmnl

@@ -21,6 +21,9 @@ std::vector<Coefficient> list_coefficients(const Model& model, std::optional<Wor
     for (Word feature = 0; feature < model.design.features.size(); ++feature) {
       const double value = mixture.coefficients[feature * components + k] / divisor + 0.0;
       rows.push_back({k, false, feature, std::isfinite(value) ? std::optional(value) : std::nullopt});
+      const size_t term = model.items.size() + feature;
+      if (model.spread && rows.back().value)
+        rows.back().spread = std::sqrt(model.spread->covariance(term, term)) / std::abs(divisor);
     }
     for (Word trait = 0; trait < model.design.traits.size(); ++trait)
       rows.push_back({k, true, trait, mixture.trait_effects[trait * components + k]});

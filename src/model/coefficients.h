@@ -15,6 +15,7 @@ struct Coefficient {
   Word feature;                 // among the model's features, or its traits
   std::optional<double> value;  // unknown for a ratio to 0
   std::optional<double> std_error = {};
+  std::optional<double> spread = {};  // across a component's people, in the same units
 };
 
 // The feature that `per` names. Throws unless it is one of the model's numbers.

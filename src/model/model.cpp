@@ -28,6 +28,26 @@ bool are_coefficients(const std::vector<double>& values, size_t count) {
          std::ranges::all_of(values, [](double value) { return std::abs(value) <= kMaxCoefficient; });
 }
 
+bool is_sound(const Spread& spread, size_t items, size_t terms) {
+  // Leaves room to square a coefficient's, times any value.
+  const auto limit = [&](size_t term) { return term < items ? kMaxUtility : 1e100; };
+  if (spread.directions < 1 || spread.directions > kMostFullTerms ||
+      spread.loadings.size() != terms * spread.directions)
+    return false;
+  if (spread.is_full() ? terms > kMostFullTerms : spread.own_variances.size() != terms) return false;
+  for (size_t term = 0; term < terms; ++term) {
+    poll_at(term);
+    if (!(spread.own_variance(term) >= 0 && spread.covariance(term, term) <= limit(term) * limit(term)))
+      return false;
+  }
+  return true;
+}
+
+size_t free_spreads(const Spread& spread, size_t terms) {
+  const size_t directions = std::min(spread.directions, terms);
+  return terms * directions - directions * (directions - 1) / 2 + (spread.is_full() ? 0 : terms);
+}
+
 }  // namespace
 
 size_t Model::island_count() const {
@@ -37,9 +57,9 @@ size_t Model::island_count() const {
 std::optional<double> Model::bic() const {
   if (!report || !report->log_likelihood) return std::nullopt;
   const size_t utilities = items.empty() ? 0 : items.size() - island_count() + (counts_from_null ? 1 : 0);
-  const size_t parameters =
-      mixture.components() * (utilities + free_coefficients(design.features, design.item_attributes)) +
-      (mixture.components() - 1) * (1 + free_coefficients(design.traits, {}));
+  const size_t terms = utilities + free_coefficients(design.features, design.item_attributes);
+  const size_t parameters = mixture.components() * terms + (spread ? free_spreads(*spread, terms) : 0) +
+                            (mixture.components() - 1) * (1 + free_coefficients(design.traits, {}));
   // Uneven weights inflate a chance gain in log-likelihood by the design effect. Dividing by it is Rao and
   // Scott's first-order correction, and the penalty takes the effective sample size.
   const double effect = report->design_effect;
@@ -111,6 +131,10 @@ void verify_model(const Model& model, Fault fault) {
           "it counts from a NULL item, but has no attributes");
   if (model.decisive) verify_model(at_decisive_scale(model), fault);
   require(model.draw_rate >= 0 && model.draw_rate <= 1, "its draw_rate is ", model.draw_rate, ", not 0 to 1");
+  require(
+      !model.spread || (!model.decisive && is_sound(*model.spread, items, items + design.features.size())),
+      "its covariance needs 1 to ", kMostFullTerms,
+      " directions, each with a loading in range for every item and attribute");
   if (!model.report) return;
   const FitReport& report = *model.report;
   const Hyperparameters learned = report.learned.value_or(Hyperparameters());

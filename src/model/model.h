@@ -7,6 +7,7 @@
 #include "base/names.h"
 #include "model/hyperparameters.h"
 #include "model/mixture.h"
+#include "model/spread.h"
 #include "summary/summary.h"
 
 namespace mmnl {
@@ -56,6 +57,8 @@ struct Model {
   bool counts_from_null = false;  // the utilities are measured from a NULL item's, and need not average 0
   std::optional<DecisiveScale> decisive = {};
   double draw_rate = 0;  // the probability of a draw between equals: draws.h
+  // In a hierarchical model. A number's own variance acts on its distance from its centre.
+  std::optional<Spread> spread = {};
 
   [[nodiscard]] size_t island_count() const;
   [[nodiscard]] std::optional<double> bic() const;

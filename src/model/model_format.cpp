@@ -64,6 +64,11 @@ void write_model(const Model& model, const Allocate& allocate) {
       out.put_array(model.decisive->coefficients);
       write_learned(model.decisive->learned, out);
     }
+    out.put<uint8_t>(model.spread ? model.spread->directions : 0);
+    if (model.spread) {
+      out.put_array(model.spread->loadings);
+      out.put_array(model.spread->own_variances);
+    }
     out.put<uint8_t>(model.design.empty() ? 0 : 1);
     if (model.design.empty()) return;
     model.design.write(out);
@@ -90,6 +95,11 @@ Model read_model(Bytes value) {
     in.get_array(model.decisive.emplace().utilities);
     in.get_array(model.decisive->coefficients);
     model.decisive->learned = read_learned(in);
+  }
+  if (const size_t directions = version_of(kModelFormat, value) >= 2 ? in.get<uint8_t>() : 0;
+      directions > 0) {
+    in.get_array(model.spread.emplace(0, directions).loadings);
+    in.get_array(model.spread->own_variances);
   }
   if (version_of(kModelFormat, value) >= 2 && in.get<uint8_t>() != 0) {
     model.design = Design::read(in);

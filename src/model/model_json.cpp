@@ -227,6 +227,43 @@ void design_from_json(const Json& root, Model& model) {
     design.item_attributes.push_back(item_attribute_from_json(design.features, name, list));
 }
 
+// Each list has the items, and then the attributes in the order in which they were written.
+Spread spread_from_json(const Json& root, const Model& model) {
+  const Features& features = model.design.features;
+  const size_t items = model.items.size();
+  std::vector<size_t> terms(items + features.size());
+  std::iota(terms.begin(), terms.end(), 0);
+  for (size_t place = 0; place < features.size(); ++place) {
+    const auto found =
+        std::ranges::lower_bound(features, feature_from_json(root["attributes"][place]), comes_before);
+    terms[items + place] = items + (found - features.begin());
+  }
+  const auto read = [&](const Json& list, const char* key, const auto& put) {
+    poll();
+    if (as_list(list, key).size() != terms.size())
+      reject(concat(quoted_id(key), " needs a number for each item and then each attribute, ", terms.size(),
+                    " in all"));
+    for (size_t place = 0; place < terms.size(); ++place) put(terms[place], as_number(list[place], key));
+  };
+  const Json& covariance = root["covariance"];
+  const bool has_own = covariance.contains("own_variances");
+  const Json none = Json::array();
+  const Json& directions = has_own && !covariance.contains("directions")
+                               ? none
+                               : as_list(member(covariance, "directions"), "directions");
+  if (directions.size() > kMostFullTerms) reject(concat("it has more than ", kMostFullTerms, " directions"));
+  require_memory(static_cast<double>(terms.size() * (directions.size() + 2) * sizeof(double)),
+                 "reading the model's JSON");
+  Spread spread(terms.size(), std::max<size_t>(1, directions.size()));
+  for (size_t row = 0; row < directions.size(); ++row)
+    read(directions[row], "directions", [&](size_t term, double value) { spread.of(term)[row] = value; });
+  if (has_own || terms.size() > kMostFullTerms) spread.own_variances.resize(terms.size());
+  if (has_own)
+    read(covariance["own_variances"], "own_variances",
+         [&](size_t term, double value) { spread.own_variances[term] = value; });
+  return spread;
+}
+
 // Hands the text to the parser, polling as it goes.
 class PollingIterator {
  public:
@@ -299,6 +336,20 @@ void write_design(const Model& model, const JsonText& text) {
   append_features(text, design.traits, model.mixture.trait_effects);
 }
 
+void write_spread(const Spread& spread, const JsonText& text) {
+  text += R"(,"covariance":{"directions":[)";
+  for (size_t row = 0; row < spread.directions; ++row) {
+    if (row > 0) text += ",";
+    append_list(text, spread.terms(), [&](size_t term) { return spread.of(term)[row]; });
+  }
+  text += "]";
+  if (!spread.is_full()) {
+    text += R"(,"own_variances":)";
+    append_list(text, spread.terms(), [&](size_t term) { return spread.own_variances[term]; });
+  }
+  text += "}";
+}
+
 void write_json(const Model& model, const JsonText& text) {
   const Mixture& mixture = model.mixture;
   const size_t items = model.items.size();
@@ -320,6 +371,7 @@ void write_json(const Model& model, const JsonText& text) {
   }
   if (model.draw_rate > 0) text += R"(,"draw_rate":)" + Json(model.draw_rate).dump();
   write_design(model, text);
+  if (model.spread) write_spread(*model.spread, text);
   if (model.decisive) {
     for (const auto& [key, values] : {std::pair(R"(,"decisive":{"utilities":)", &model.decisive->utilities),
                                       std::pair(R"(,"coefficients":)", &model.decisive->coefficients)}) {
@@ -335,8 +387,8 @@ void write_json(const Model& model, const JsonText& text) {
 }  // namespace
 
 std::string model_to_json(const Model& model, Charset charset) {
-  require_memory(static_cast<double>(60 * model.items.size() * (model.mixture.components() + 2)),
-                 "writing the model's JSON");
+  const size_t lists = model.mixture.components() + 2 + (model.spread ? model.spread->directions + 1 : 0);
+  require_memory(static_cast<double>(60 * model.items.size() * lists), "writing the model's JSON");
   std::string json;
   write_json(model, {[&](std::string_view piece) { json += piece; }, charset});
   return json;
@@ -365,6 +417,7 @@ Model model_from_json(std::string_view text) {
   model.counts_from_null = root.contains("counts_from_null") && root["counts_from_null"] == true;
   model.mixture = mixture_from_json(root, model.items.size(), !model.counts_from_null);
   design_from_json(root, model);
+  if (root.contains("covariance")) model.spread = spread_from_json(root, model);
   if (root.contains("islands")) {
     for (const Json& island : as_list(root["islands"], "islands")) {
       model.islands.push_back(

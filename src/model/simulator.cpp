@@ -9,11 +9,12 @@
 
 namespace mmnl {
 
-Simulator::Simulator(const Mixture& mixture, int64_t shown, uint64_t seed)
-    : mixture_(mixture),
+Simulator::Simulator(const Model& model, int64_t shown, uint64_t seed)
+    : model_(model),
       random_(random_stream(seed, 0)),
-      components_(mixture.shares.begin(), mixture.shares.end()),
-      deck_(mixture.items()) {
+      components_(model.mixture.shares.begin(), model.mixture.shares.end()),
+      position_(model.spread ? model.spread->directions : 0),
+      deck_(model.items.size()) {
   const size_t most = std::min(deck_.size(), kMaxRowItems);
   if (most < 2) {
     throw Error(Fault::unanswerable, concat("the model has ", counted(most, "item"), ", too few to rank"),
@@ -27,13 +28,28 @@ Simulator::Simulator(const Mixture& mixture, int64_t shown, uint64_t seed)
   hand_.resize(shown);
 }
 
+size_t Simulator::draw_respondent() {
+  for (double& value : position_) value = normal_(random_);
+  owns_.clear();
+  return component_ = components_(random_);
+}
+
+double Simulator::utility_of(Item item) {
+  const double mean = model_.mixture.utility(item, component_);
+  if (!model_.spread) return mean;
+  const auto [own, is_new] = owns_.try_emplace(item);
+  if (is_new) own->second = std::sqrt(model_.spread->own_variance(item)) * normal_(random_);
+  return std::inner_product(position_.begin(), position_.end(), model_.spread->of(item).begin(),
+                            mean + own->second);
+}
+
 // Sorting by utility plus Gumbel noise is the same as picking in turn.
-std::span<const Item> Simulator::draw_ranking(size_t component) {
+std::span<const Item> Simulator::draw_ranking() {
   std::extreme_value_distribution<double> gumbel;
   for (size_t place = 0; place < hand_.size(); ++place) {
     poll_at(place);
     std::swap(deck_[place], deck_[place + draw_index(random_, deck_.size() - place)]);
-    hand_[place] = {mixture_.utility(deck_[place], component) + gumbel(random_), deck_[place]};
+    hand_[place] = {utility_of(deck_[place]) + gumbel(random_), deck_[place]};
   }
   sort_polling(hand_.begin(), hand_.end(), std::greater<>());
   for (size_t place = 0; place < hand_.size(); ++place) deck_[place] = hand_[place].second;

@@ -157,22 +157,26 @@ LinearForm UserUnits::trait_effect(Word trait) const {
   return form_of_feature(design_.traits, trait, items_ + design_.features.size());
 }
 
+std::vector<double> shares_of(const Mixture& mixture, const Panel& panel, size_t person) {
+  std::vector<double> own = mixture.shares;
+  if (panel.traits == 0) return own;
+  for (size_t k = 0; k < own.size(); ++k) {
+    own[k] = std::log(own[k]);
+    for (size_t trait = 0; trait < panel.traits; ++trait)
+      own[k] += panel.trait_of(person, trait) * mixture.trait_effects[trait * own.size() + k];
+  }
+  softmax(own);
+  return own;
+}
+
 std::vector<double> average_shares(const Mixture& mixture, const Panel& panel) {
   if (panel.traits == 0) return mixture.shares;
   const size_t components = mixture.components();
-  std::vector<double> central(components);
-  std::ranges::transform(mixture.shares, central.begin(), [](double share) { return std::log(share); });
   Mixture average(0, components);
   std::ranges::fill(average.shares, 0);
-  std::vector<double> own;
   for (size_t person = 0; person < panel.persons(); ++person) {
     if (person % 64 == 0) poll();
-    own = central;
-    for (size_t trait = 0; trait < panel.traits && person < panel.named; ++trait) {
-      const double value = panel.trait_values[person * panel.traits + trait];
-      for (size_t k = 0; k < components; ++k) own[k] += value * mixture.trait_effects[trait * components + k];
-    }
-    softmax(own);
+    const std::vector<double> own = shares_of(mixture, panel, person);
     for (size_t k = 0; k < components; ++k) average.shares[k] += panel.weights[person] * own[k];
   }
   average.normalise_shares();

@@ -14,8 +14,9 @@ namespace mmnl {
 Mixture mixture_over(const Model& model, const Summary& summary);
 // The same, given the model's number of each item, or kUnseenItem. Any past the summary's own follow them.
 Mixture mixture_over(const Model& model, const Summary& summary, std::span<const Item> sources);
-// The same as the first. If the summary has ballots, the model's other items follow, to be outranked.
-Mixture mixture_for(const Model& model, const Summary& summary);
+
+// The model's number of each of these items, or kUnseenItem. With `keep_others`, its other items follow.
+std::vector<Item> sources_of(const Model& model, const Names& items, bool keep_others);
 
 // Whether some row ranks its items above every other.
 bool has_ballots(const Panel& panel);
@@ -24,6 +25,8 @@ bool has_ballots(const Panel& panel);
 Model model_of(const Summary& summary, Mixture mixture, std::vector<uint32_t> islands,
                std::vector<double> appearances);
 
+// One person's chances of each component, by their traits alone.
+std::vector<double> shares_of(const Mixture& mixture, const Panel& panel, size_t person);
 // The mean of the people's chances of each component.
 std::vector<double> average_shares(const Mixture& mixture, const Panel& panel);
 

@@ -12,6 +12,6 @@ struct Outcomes {
 };
 
 // Of a match, for `a`. Without `values`, the sides are equal in every attribute.
-Outcomes outcomes_of(const Predictor& predictor, Item a, Item b, Membership membership, NamedValues values);
+Outcomes outcomes_of(const Predictor& predictor, Item a, Item b, const Person& person, NamedValues values);
 
 }  // namespace mmnl

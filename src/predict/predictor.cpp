@@ -7,10 +7,12 @@
 
 #include "base/host.h"
 #include "base/limits.h"
+#include "hierarchical/placement.h"
 #include "kernel/panel_likelihood.h"
 #include "model/scores.h"
 #include "model/units.h"
 #include "summary/layers.h"
+#include "tastes/tastes.h"
 
 namespace mmnl {
 namespace {
@@ -24,23 +26,12 @@ size_t predictor_bytes(const Model& model) {
   ByteWriter ids;
   model.items.write(ids);
   model.design.write(ids);
-  const size_t bytes = kFixedBytes + ids.size() +
+  const size_t bytes = kFixedBytes + Tastes::bytes_for(model) + ids.size() +
                        model.items.size() * (figures + ItemIndex::kMostBytesPerItem) +
                        (model.design.features.size() + model.design.traits.size()) *
                            (sizeof(Feature) + components * sizeof(double));
   require_memory(static_cast<double>(bytes), "indexing the model");
   return bytes;
-}
-
-// As mixture_for, but at a cost that follows the summary, unless its ballots outrank every item of the model.
-Mixture looked_up_mixture(const Predictor& predictor, const Summary& summary) {
-  if (has_ballots(summary.panel)) return mixture_for(predictor.model(), summary);
-  std::vector<Item> sources(summary.items.size());
-  for (size_t item = 0; item < sources.size(); ++item) {
-    poll_at(item);
-    sources[item] = predictor.index().find(summary.items[item]);
-  }
-  return mixture_over(predictor.model(), summary, sources);
 }
 
 }  // namespace
@@ -51,7 +42,8 @@ Predictor::Predictor(Model model)
     decisive_ = std::make_unique<Predictor>(at_decisive_scale(model_));
     bytes_ += 2 * decisive_->bytes();
   }
-  const std::vector<double> scores = scores_of(model_.mixture);
+  if (model_.spread) tastes_ = std::make_unique<Tastes>(model_);
+  const std::vector<double> scores = tastes_ ? tastes_->average_scores() : scores_of(model_.mixture);
   scores_.resize(scores.size());
   population_scores_.resize(model_.items.size());
   for (Item item = 0; item < model_.items.size(); ++item) {
@@ -64,12 +56,22 @@ Predictor::Predictor(Model model)
   }
 }
 
+Predictor::~Predictor() = default;
+
+bool Predictor::has_mark(double mark) const { return tastes_ && tastes_->mark() == mark; }
+
+double Predictor::personal_score(Item item, const Person& person) const {
+  return tastes_->score(item, person);
+}
+
 const double* Predictor::utilities_of(Item item) const {
   static constexpr std::array<double, kMaxComponents> kZeros{};
   return item == kUnseenItem ? kZeros.data() : &model_.mixture.utilities[item * components()];
 }
 
-double Predictor::beats(Item a, Item b, Membership membership) const {
+double Predictor::beats(Item a, Item b, const Person& person) const {
+  if (tastes_) return picks(std::array{a, b}, person)[0];
+  const Membership membership = person.membership;
   std::array<double, kMaxComponents> probabilities;  // NOLINT(*-member-init)
   if (a == kUnseenItem || b == kUnseenItem || has_faint_scores_) {
     const double* of_a = utilities_of(a);
@@ -83,7 +85,12 @@ double Predictor::beats(Item a, Item b, Membership membership) const {
   return mean_over_components(probabilities.data(), membership);
 }
 
-std::vector<double> Predictor::picks(std::span<const Item> shown, Membership membership) const {
+std::vector<double> Predictor::picks(std::span<const Item> shown, const Person& person) const {
+  if (tastes_) {
+    Offer offer(model_);
+    for (const Item item : shown) offer.add_term(item);
+    return Belief(offer, person).picks(&tastes_->draws(offer.is_small()));
+  }
   std::vector<double> probabilities(shown.size());
   if (shown.empty()) return probabilities;
   require_memory(static_cast<double>(shown.size() * (2 * components() + 1) * sizeof(double)),
@@ -96,25 +103,43 @@ std::vector<double> Predictor::picks(std::span<const Item> shown, Membership mem
   const std::vector<double> scores = scores_of(among);
   for (size_t place = 0; place < shown.size(); ++place) {
     poll_at(place);
-    probabilities[place] = mean_over_components(&scores[place * components()], membership);
+    probabilities[place] = mean_over_components(&scores[place * components()], person.membership);
   }
   return probabilities;
 }
 
-Buffer<double> Predictor::memberships(const Summary& summary) const {
-  if (decisive_) {
-    const Panel panel = without_draws(summary.panel);
-    return PanelLikelihood(panel)
-        .posteriors(looked_up_mixture(*decisive_, summary), Precision::full)
-        .memberships;
+// Its cost follows the summary, unless its ballots outrank every item of the model.
+Aligned Predictor::aligned(const Summary& summary) const {
+  std::vector<Item> sources;
+  if (has_ballots(summary.panel)) sources = sources_of(model_, summary.items, true);
+  for (size_t item = sources.size(); item < summary.items.size(); ++item) {
+    poll_at(item);
+    sources.push_back(index_.find(summary.items[item]));
   }
-  return PanelLikelihood(summary.panel)
-      .posteriors(looked_up_mixture(*this, summary), Precision::full)
-      .memberships;
+  return {model_, tastes_ ? &tastes_->directions() : nullptr, summary, sources};
+}
+
+void Predictor::place(const Summary& summary, const VisitMembership& visit) const {
+  if (tastes_) {
+    const std::vector<std::vector<double>> memberships = tastes_->place(summary.panel, aligned(summary));
+    for (size_t person = 0; person < summary.panel.named; ++person) visit(person, memberships[person]);
+    return;
+  }
+  const auto memberships_in = [&](const Panel& panel, const Predictor& placing) {
+    return PanelLikelihood(panel).posteriors(placing.aligned(summary).means, Precision::full).memberships;
+  };
+  const Buffer<double> memberships = decisive_ ? memberships_in(without_draws(summary.panel), *decisive_)
+                                               : memberships_in(summary.panel, *this);
+  for (size_t person = 0; person < summary.panel.named; ++person) {
+    poll_at(person);
+    visit(person, {&memberships[person * components()], components()});
+  }
 }
 
 double Predictor::log_likelihood(const Summary& summary) const {
-  return mmnl::log_likelihood(summary.panel, looked_up_mixture(*this, summary));
+  const Aligned own = aligned(summary);
+  return tastes_ ? hierarchical_log_likelihood(summary.panel, own.means, own.spread)
+                 : mmnl::log_likelihood(summary.panel, own.means);
 }
 
 }  // namespace mmnl

@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "predict/leaders.h"
+#include "tastes/tastes.h"
 
 namespace mmnl {
 namespace {
@@ -54,10 +55,15 @@ std::vector<Ranked> rank_faint_scores(const Mixture& mixture, size_t count, Memb
 
 }  // namespace
 
-std::vector<Ranked> recommend(const Predictor& predictor, size_t count, Membership membership,
+std::vector<Ranked> recommend(const Predictor& predictor, size_t count, const Person& person,
                               const std::vector<bool>& excluded) {
   count = std::min(count, excluded.size());
-  const auto score = [&](Item item) { return predictor.score(item, membership); };
+  const auto score = [&](Item item) { return predictor.score(item, person); };
+  if (!person.personal.empty()) {
+    const std::vector<float> ceilings = predictor.tastes()->ceilings(person);
+    return rank_leaders(count, excluded, score, [&](Item item) { return ceilings[item]; });
+  }
+  const Membership membership = person.membership;
   constexpr double kFaintest = std::numeric_limits<double>::min();
   const double lift = greatest_lift(membership, predictor.population());
   const auto ceiling = [&](Item item) { return lift * (predictor.population_score(item) + kFaintest); };

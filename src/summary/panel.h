@@ -26,6 +26,10 @@ struct Panel {
   }
   [[nodiscard]] Rows rows_of(size_t person) const { return Rows(words_of(person)); }
 
+  [[nodiscard]] double trait_of(size_t person, size_t trait) const {
+    return person < named ? trait_values[person * traits + trait] : 0;
+  }
+
   // The number of people, which the weights add up to.
   [[nodiscard]] double people() const {
     auto total = static_cast<double>(named);

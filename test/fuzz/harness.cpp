@@ -25,6 +25,8 @@
 #include "summary/summary_format.h"
 #include "summary/survey_weights.h"
 #include "summary/wins.h"
+#include "tastes/evaluation.h"
+#include "tastes/individuals.h"
 
 namespace mmnl::fuzz {
 namespace {
@@ -48,15 +50,33 @@ void insist_on_round_trip(const Value& value, const Write& write, const Verify& 
   }
 }
 
+void ask_about(const Predictor& predictor, const Person& person) {
+  const size_t items = predictor.model().items.size();
+  for (const IndividualValue value : individual_values(predictor.model(), person))
+    insist(std::isfinite(value.mean) && value.std_error >= 0, "a person's utility is a number");
+  if (items == 0) return;
+  const std::vector<Item> shown{0, kUnseenItem, static_cast<Item>(items - 1)};
+  for (const double pick : predictor.picks(shown, person))
+    insist(is_probability(pick), "a pick is a probability");
+  insist(is_probability(predictor.beats(shown[0], shown[2], person)), "so is a win");
+  insist(is_probability(predictor.score(shown[2], person)), "so is a score");
+  insist(!recommend(predictor, 3, person, std::vector<bool>(items)).empty(), "some item is best");
+}
+
 void use_together(const Model& model, const Summary& summary) {
+  attempt([&] { insist(!std::isnan(Predictor(model).log_likelihood(summary)), "a likelihood is a number"); });
   attempt([&] {
-    insist(!std::isnan(log_likelihood(summary.panel, mixture_for(model, summary))),
-           "a likelihood is a number");
+    const Predictor predictor(model);
+    predictor.place(summary, [&](size_t /*person*/, std::span<const double> membership) {
+      const Person person = Person::split(membership, predictor.components());
+      insist(std::ranges::all_of(person.membership, is_probability), "memberships are probabilities");
+      ask_about(predictor, person);
+    });
   });
   attempt([&] {
-    const Buffer<double> memberships = Predictor(model).memberships(summary);
-    insist(std::all_of(memberships.begin(), memberships.end(), is_probability),
-           "memberships are probabilities");
+    const Evaluation found = evaluate_model(Predictor(model), summary, &summary);
+    insist(!std::isnan(found.log_likelihood.value_or(0)) && is_probability(found.hit_rate.value_or(0)),
+           "an evaluation is in range");
   });
   attempt([&] { find_intervals(model, summary, 0.95); });
 }
@@ -66,7 +86,9 @@ FitOptions options_from(const Tally& tally) {
   const uint64_t choice = tally.skipped_null;
   FitOptions options;
   options.components = choice % 4;
-  options.method = (choice & 4) != 0 ? Method::spectral : Method::likelihood;
+  options.method = (choice & 4) != 0    ? Method::spectral
+                   : (choice & 16) != 0 ? Method::hierarchical
+                                        : Method::likelihood;
   options.prior = (choice & 8) != 0 ? checked_prior(0) : kDefaultPrior;
   return options;
 }
@@ -146,16 +168,9 @@ void ask_by_name(const Model& model) {
 void ask(const Model& model) {
   ask_by_name(model);
   const Predictor predictor(model);
-  const Membership everyone = predictor.population();
-  const std::vector<Item> shown{model.items.empty() ? kUnseenItem : 0, kUnseenItem,
-                                static_cast<Item>(model.items.size() - 1)};
   for (const double score : scores_of(model.mixture))
     insist(is_probability(score), "a score is a probability");
-  for (const double pick : predictor.picks(shown, everyone)) insist(is_probability(pick), "so is a pick");
-  insist(is_probability(predictor.beats(shown[0], shown[2], everyone)), "so is a win");
-  insist(model.items.empty() ||
-             !recommend(predictor, 3, everyone, std::vector<bool>(model.items.size())).empty(),
-         "some item is best");
+  ask_about(predictor, predictor.population());
   ranking_of(model.mixture, 0);
   insist(!std::isnan(model.bic().value_or(0)), "the BIC is a number");
 }
@@ -249,8 +264,9 @@ void use_model(const Model& model) {
   attempt([&] { ask(model); });
   attempt([&] { plot_model(model, {}); });
   attempt([&] {
-    Simulator simulator(model.mixture, 2, 0);
-    simulator.draw_ranking(simulator.draw_component());
+    Simulator simulator(model, 2, 0);
+    simulator.draw_respondent();
+    simulator.draw_ranking();
   });
   std::optional<Summary> summary;
   attempt([&] {

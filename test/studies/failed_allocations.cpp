@@ -24,6 +24,7 @@
 #include "support/shuffled_table.h"
 #include "support/spectral_settings.h"
 #include "support/summaries.h"
+#include "tastes/evaluation.h"
 
 namespace {
 
@@ -140,11 +141,17 @@ bool all_survive() {
       {"stored model", [&] { round_trip(model, write_model, verify_stored_model); }},
       {"dense intervals", [&] { find_intervals(model, mixed, 0.9); }},
       {"sampled intervals", [&] { find_intervals(wide_model, wide, 0.9); }},
+      {"hierarchical",
+       [&] {
+         FitOptions varying = options(1);
+         varying.method = Method::hierarchical;
+         evaluate_model(Predictor(fit_model(mixed, varying).model), mixed, &mixed);
+       }},
       {"plot", [&] { plot_model(model, {}); }},
       {"predict", [&] {
          const Predictor predictor(model);
          recommend(predictor, 3, predictor.population(), std::vector<bool>(model.items.size()));
-         static_cast<void>(predictor.memberships(mixed));
+         predictor.place(mixed, [](size_t, std::span<const double>) {});
        }}};
   bool all = true;
   for (const auto& [name, work] : works) all &= survives(name, work);

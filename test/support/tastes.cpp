@@ -9,7 +9,7 @@ Spread random_spread(size_t items, size_t directions, double size, Random& rando
   Spread spread(items, directions);
   std::normal_distribution<double> normal;
   for (double& loading : spread.loadings) loading = size * normal(random) / std::sqrt(2 * directions);
-  for (double& variance : spread.own_variances) variance = size * size / 2;
+  spread.own_variances.assign(items, size * size / 2);
   return spread;
 }
 
@@ -22,7 +22,7 @@ Mixture draw_person(const Hierarchy& truth, Random& random) {
   for (double& value : position) value = normal(random);
   for (size_t item = 0; item < own.items(); ++item) {
     own.utilities[item] += std::inner_product(position.begin(), position.end(), truth.spread.of(item).begin(),
-                                              std::sqrt(truth.spread.own_variances[item]) * normal(random));
+                                              std::sqrt(truth.spread.own_variance(item)) * normal(random));
   }
   return own;
 }

@@ -32,7 +32,8 @@ TEST(Hierarchical, LikelihoodOfEveryFormIsThePlainIntegral) {
   constexpr size_t kPlainDraws = 20'000;
   for (const size_t items : {9, 40}) {
     Random random(items);
-    const Hierarchy truth = random_hierarchy(items, 2, 0.6, random);
+    Hierarchy truth = random_hierarchy(items, 2, 0.6, random);
+    if (items <= kMostFullTerms) truth.spread.own_variances.clear();
     std::vector<Answer> answers;
     for (size_t kind = 0; kind < 2 * Answer::kKinds; ++kind) {
       answers.push_back(random_answer(static_cast<Answer::Kind>(kind % Answer::kKinds), 5, random));

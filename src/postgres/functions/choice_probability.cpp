@@ -1,5 +1,6 @@
 // A window function. A partition's first row works out every row's chance in each component, and each row
-// then weighs its own by its membership.
+// then weighs its own by its membership. Under a hierarchical model, they are worked out for one person, and
+// again whenever a row has another.
 
 #include "model/model_format.h"
 #include "model/parameters.h"
@@ -8,6 +9,7 @@
 #include "postgres/glue/named_values.h"
 #include "postgres/glue/stored_digest.h"
 #include "predict/described.h"
+#include "tastes/tastes.h"
 
 extern "C" {
 #include <utils/datum.h>
@@ -55,6 +57,30 @@ class PartitionReader {
     }
   }
 
+  // Row by row, the chance of being picked by this person.
+  void find_personal_chances(WindowObject window, const Asker& asker, std::span<double> chances) {
+    const Predictor& predictor = asker.predictor();
+    Offer offer(predictor.model());
+    for (size_t row = 0; row < chances.size(); ++row) {
+      fetch(window, static_cast<int>(row));
+      const Item item = item_in(predictor);
+      const NamedValues values = values_.read(arguments_.data());
+      offer.add_blank();
+      utilities_with(predictor.model(), item, values, offer.last_means());
+      predictor.tastes()->add_variation(item, values, offer);
+    }
+    std::ranges::copy(Belief(offer, asker.person()).picks(&predictor.tastes()->draws(offer.is_small())),
+                      chances.begin());
+    last_person_.assign(asker.person().membership.begin(), asker.person().membership.end());
+    last_person_.insert(last_person_.end(), asker.person().personal.begin(), asker.person().personal.end());
+  }
+
+  [[nodiscard]] bool was_last(const Person& person) const {
+    const Person last = Person::split(last_person_, person.membership.size());
+    return std::ranges::equal(last.membership, person.membership) &&
+           std::ranges::equal(last.personal, person.personal);
+  }
+
  private:
   struct Source {
     int argument;
@@ -98,6 +124,7 @@ class PartitionReader {
   NamedValueReader values_;
   std::vector<NullableDatum> arguments_;
   std::vector<Source> sources_;
+  std::vector<double> last_person_;
   bool has_constants_ = false;
   MemoryContext row_memory_ = nullptr;
 };
@@ -123,7 +150,8 @@ MMNL_FUNCTION(mmnl_choice_probability) {
   if (model.isnull) PG_RETURN_NULL();
   const Digest digest = stored_digest(kModelFormat, model.value);
   const Asker asker(model.value, current_argument(window, kChoiceMembership));
-  const size_t components = asker.predictor().components();
+  const bool is_personal = asker.predictor().tastes() != nullptr;
+  const size_t components = is_personal ? 1 : asker.predictor().components();
 
   const size_t cells = components * call_server([&] { return WinGetPartitionRowCount(window); });
   const size_t bytes = sizeof(PartitionChances) + cells * sizeof(double);
@@ -131,16 +159,17 @@ MMNL_FUNCTION(mmnl_choice_probability) {
   auto* partition =
       static_cast<PartitionChances*>(call_server([&] { return WinGetPartitionLocalMemory(window, bytes); }));
   auto* chances = reinterpret_cast<double*>(partition + 1);
-  if (!partition->is_ready) {
-    reader.find_chances(window, asker.predictor(), {chances, cells});
-    *partition = {true, digest};
-  }
-  if (partition->model != digest) {
+  if (partition->is_ready && partition->model != digest) {
     throw Error(Fault::invalid_value, "the rows of one partition have different models",
                 "Add whatever tells the models apart to PARTITION BY.");
   }
-  return Float8GetDatum(
-      mean_over_components(chances + WinGetCurrentPosition(window) * components, asker.membership()));
+  if (!partition->is_ready || (is_personal && !reader.was_last(asker.person()))) {
+    is_personal ? reader.find_personal_chances(window, asker, {chances, cells})
+                : reader.find_chances(window, asker.predictor(), {chances, cells});
+    *partition = {true, digest};
+  }
+  const double* own = chances + WinGetCurrentPosition(window) * components;
+  return Float8GetDatum(is_personal ? *own : mean_over_components(own, asker.person().membership));
 }
 
 }  // namespace mmnl::pg

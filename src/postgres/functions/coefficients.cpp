@@ -29,7 +29,7 @@ MMNL_FUNCTION(mmnl_coefficients) {
     const Feature& feature = (row.is_trait ? model.design.traits : model.design.features)[row.feature];
     result.add(row.component + 1, std::string_view(row.is_trait ? "trait" : "attribute"),
                std::string_view(feature.name), std::optional<std::string_view>(feature.level), row.value,
-               row.std_error, end(-1), end(1), std::nullopt);
+               row.std_error, end(-1), end(1), row.spread);
   }
   return TableResult::done();
 }

@@ -16,6 +16,7 @@ FitOptions fit_options(FunctionCallInfo fcinfo) {
   }
   if (!PG_ARGISNULL(1)) options.components = checked_components(PG_GETARG_INT32(1));
   if (!PG_ARGISNULL(2)) options.method = checked_method(text_argument(PG_GETARG_DATUM(2)));
+  if (options.method == Method::hierarchical && PG_ARGISNULL(1) && !options.previous) options.components = 1;
   if (!PG_ARGISNULL(3)) options.prior = checked_prior(PG_GETARG_FLOAT8(3));
   if (!PG_ARGISNULL(5)) options.seed = PG_GETARG_INT32(5);
   return options;

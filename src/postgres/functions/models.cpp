@@ -41,14 +41,14 @@ MMNL_FUNCTION(mmnl_simulate) {
   const Model model = stored_model(PG_GETARG_DATUM(0));
   const int64_t respondents = checked_count(PG_GETARG_INT64(1), "respondents", "It is a number of draws.");
   const int64_t rows_each = checked_count(PG_GETARG_INT32(2), "rows_each", "It is a number of draws.");
-  Simulator simulator(model.mixture, PG_GETARG_INT32(3), PG_GETARG_INT32(4));
+  Simulator simulator(model, PG_GETARG_INT32(3), PG_GETARG_INT32(4));
   TableResult result(fcinfo);
   std::vector<std::string_view> ranked;
   for (int64_t respondent = 0; respondent < respondents && rows_each > 0; ++respondent) {
-    const size_t component = simulator.draw_component();
+    const size_t component = simulator.draw_respondent();
     for (int64_t row = 0; row < rows_each; ++row) {
       ranked.clear();
-      for (const Item item : simulator.draw_ranking(component)) ranked.push_back(model.items[item]);
+      for (const Item item : simulator.draw_ranking()) ranked.push_back(model.items[item]);
       result.add(respondent + 1, component + 1, TextList{ranked});
     }
   }

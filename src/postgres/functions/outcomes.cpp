@@ -32,7 +32,7 @@ MMNL_FUNCTION(mmnl_outcomes) {
     if (is_blank(id)) PG_RETURN_NULL();
     if (unknown_item_is_news()) name_unknown_item(id);
   }
-  const Outcomes outcomes = outcomes_of(asker.predictor(), sides[0], sides[1], asker.membership(),
+  const Outcomes outcomes = outcomes_of(asker.predictor(), sides[0], sides[1], asker.person(),
                                         reader.values ? reader.values->read(fcinfo->args) : NamedValues());
   return make_record(fcinfo, outcomes.win, outcomes.draw, outcomes.loss);
 }

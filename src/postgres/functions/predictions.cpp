@@ -22,28 +22,6 @@ const IdReader& item_reader(FunctionCallInfo fcinfo, int argument) {
 
 }  // namespace
 
-MMNL_FUNCTION(mmnl_memberships) {
-  TableResult result(fcinfo);
-  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) return TableResult::done();
-  const Summary summary = resolved_summary(PG_GETARG_DATUM(1));
-  if (summary.panel.named == 0) {
-    if (summary.panel.persons() > 0) {
-      emit({Remark::Level::notice, "the summary has no named respondents, so there are no memberships", "",
-            "Give the aggregate an id as its respondent, such as a row number."});
-    }
-    return TableResult::done();
-  }
-  const auto predictor = cached_predictor(PG_GETARG_DATUM(0));
-  const size_t components = predictor->components();
-  const Buffer<double> memberships = predictor->memberships(summary);
-  for (size_t person = 0; person < summary.panel.named; ++person) {
-    const Membership membership(&memberships[person * components], components);
-    const auto likeliest = std::max_element(membership.begin(), membership.end());
-    result.add(Id{summary.respondents[person]}, likeliest - membership.begin() + 1, *likeliest, membership);
-  }
-  return TableResult::done();
-}
-
 MMNL_FUNCTION(mmnl_log_likelihood) {
   const Summary summary = resolved_summary(PG_GETARG_DATUM(1));
   return Float8GetDatum(cached_predictor(PG_GETARG_DATUM(0))->log_likelihood(summary));
@@ -55,7 +33,7 @@ MMNL_FUNCTION(mmnl_score) {
   const IdReader& reader = item_reader(fcinfo, 1);
   const Item item = asker.find(reader, PG_GETARG_DATUM(1));
   if (is_missing(item, reader, PG_GETARG_DATUM(1))) PG_RETURN_NULL();
-  return Float8GetDatum(asker.predictor().score(item, asker.membership()));
+  return Float8GetDatum(asker.predictor().score(item, asker.person()));
 }
 
 MMNL_FUNCTION(mmnl_probability) {
@@ -67,7 +45,7 @@ MMNL_FUNCTION(mmnl_probability) {
     PG_RETURN_NULL();
   if ((a == kUnseenItem || b == kUnseenItem) && unknown_item_is_news())
     name_unknown_item(reader.text(PG_GETARG_DATUM(a == kUnseenItem ? 1 : 2)));
-  return Float8GetDatum(asker.predictor().beats(a, b, asker.membership()));
+  return Float8GetDatum(asker.predictor().beats(a, b, asker.person()));
 }
 
 MMNL_FUNCTION(mmnl_predict) {
@@ -91,7 +69,7 @@ MMNL_FUNCTION(mmnl_predict) {
     ids.push_back(id);
     shown.push_back(item);
   });
-  const std::vector<double> probabilities = asker.predictor().picks(shown, asker.membership());
+  const std::vector<double> probabilities = asker.predictor().picks(shown, asker.person());
   for (size_t place = 0; place < ids.size(); ++place) result.add(Ready{ids[place]}, probabilities[place]);
   return TableResult::done();
 }
@@ -115,8 +93,8 @@ MMNL_FUNCTION(mmnl_recommend) {
       if (item != kUnseenItem) excluded[item] = true;
     });
   }
-  for (const auto [item, rank] : recommend(predictor, count, asker.membership(), excluded))
-    result.add(Id{ids[item]}, predictor.score(item, asker.membership()), rank);
+  for (const auto [item, rank] : recommend(predictor, count, asker.person(), excluded))
+    result.add(Id{ids[item]}, predictor.score(item, asker.person()), rank);
   return TableResult::done();
 }
 

@@ -4,6 +4,8 @@
 //        interval_coverage large                        one fit at each size; they must cover 92% to 98%
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstdio>
 #include <ctime>
@@ -63,14 +65,14 @@ class Coverage {
     }
   }
 
-  [[nodiscard]] bool report(const std::string& name, double slack) const {
+  [[nodiscard]] bool report(const std::string& name, double least, double most) const {
     const double percent = 100 * covered_ / utilities_;
     std::printf("%-62s utilities %5.1f%%  ranks %5.1f%%  fit %7.3f s  intervals %7.3f s", name.c_str(),
                 percent, 100 * covered_ranks_ / utilities_, fit_seconds_ / fits_, interval_seconds_ / fits_);
     if (fits_ > 1 && shares_ > fits_) std::printf("  shares %5.1f%%", 100 * covered_shares_ / shares_);
     std::printf("\n");
     std::fflush(stdout);
-    return std::abs(percent - 95) <= slack && covered_ranks_ >= 0.93 * utilities_;
+    return percent >= least && percent <= most && covered_ranks_ >= 0.93 * utilities_;
   }
 
  private:
@@ -85,19 +87,67 @@ class Coverage {
 };
 
 // The one component that best fits endless pairs from the whole population.
-Mixture best_single_component(const Mixture& truth) {
+Mixture best_single_component(const Mixture& truth, double draws = 0) {
   Panel pairs;
   pairs.items = truth.items();
   for (Item a = 0; a < pairs.items; ++a) {
     for (Item b = 0; b < pairs.items; ++b) {
-      double chance = 0;
+      double probability = 0;
       for (size_t k = 0; k < truth.components(); ++k) {
-        chance += truth.shares[k] / (1 + std::exp(truth.utility(b, k) - truth.utility(a, k)));
+        probability += truth.shares[k] / (1 + std::exp(truth.utility(b, k) - truth.utility(a, k)));
       }
-      if (a != b) pairs.add_person({{Row::kPairHeader, a, b}}, 1e6 * chance);
+      if (a != b) pairs.add_person({{Row::kPairHeader, a, b}}, 1e6 * ((1 - draws) * probability + draws / 2));
     }
   }
   return maximise_likelihood(Evidence(pairs), {1, 1e-9}).mixture;
+}
+
+// Turns some pairs into draws, at random, and gives others a weight of a third.
+Panel with_draws_and_weights(const Panel& pairs, double draws, double weighted, Random& random) {
+  Panel panel;
+  panel.items = pairs.items;
+  panel.named = pairs.named;
+  for (size_t person = 0; person < pairs.persons(); ++person) {
+    std::vector<Word> rows;
+    for (const Row pair : pairs.rows_of(person)) {
+      const Word form = draw_uniform(random) < draws ? Row::make_header(Form::match, 2) : Row::kPairHeader;
+      const std::array<Word, 5> row{form, pair.items()[0], pair.items()[1], 0,
+                                    std::bit_cast<uint64_t>(0.5) >> 32};
+      std::array<Word, 7> timed{};
+      rows.insert(rows.end(), timed.data(),
+                  write_row(Row(row.data()), draw_uniform(random) < weighted ? 1.0 / 3 : 1, timed.data()));
+    }
+    panel.add_person(rows, 1);
+  }
+  return panel;
+}
+
+// Each component's utilities where a draw is half a win.
+Mixture at_half_wins(Mixture truth, double draws) {
+  for (size_t k = 0; k < truth.components(); ++k) {
+    const Mixture own = best_single_component(truth.select({k}), draws);
+    for (size_t item = 0; item < truth.items(); ++item) truth.utility(item, k) = own.utilities[item];
+  }
+  return truth;
+}
+
+// Draws and weights make answers vary less than the Hessian says, so these need only cover enough.
+bool study_readings(int simulations) {
+  bool passed = true;
+  for (const double draws : {0.1, 0.4, 0.0}) {
+    Coverage coverage;
+    for (int simulation = 0; simulation < simulations; ++simulation) {
+      Random random = random_stream(3, simulation);
+      const Mixture truth = random_mixture(20, 3, random);
+      const Panel pairs = simulate_panel(truth, {2000, 12, 2}, random);
+      coverage.add(with_draws_and_weights(pairs, draws, draws == 0 ? 0.5 : 0, random),
+                   at_half_wins(truth, draws));
+    }
+    passed &= coverage.report(
+        draws == 0 ? "3 components, half the pairs weighted" : concat("3 components, draws ", draws), 93,
+        100);
+  }
+  return passed;
 }
 
 bool study_small(int simulations) {
@@ -121,7 +171,7 @@ bool study_small(int simulations) {
       coverage.add(simulate_panel(truth, one.design, random),
                    one.fitted == one.components ? truth : best_single_component(truth));
     }
-    passed &= coverage.report(concat(one.items, " items, ", one.name), 2);
+    passed &= coverage.report(concat(one.items, " items, ", one.name), 93, 97);
   }
   return passed;
 }
@@ -198,7 +248,7 @@ bool study_large() {
   const auto run = [&](const std::string& name, Panel panel, const Mixture& truth) {
     Coverage coverage;
     coverage.add(std::move(panel), truth);
-    passed &= coverage.report(concat(truth.items(), " items, K ", truth.components(), ", ", name), 3) ||
+    passed &= coverage.report(concat(truth.items(), " items, K ", truth.components(), ", ", name), 92, 98) ||
               truth.utilities.size() < kFewUtilities;
   };
   const auto run_design = [&](size_t items, size_t components, const Design& design) {
@@ -232,5 +282,6 @@ int main(int argc, char** argv) {
   if (argument == "large") return mmnl::test::study_large() ? 0 : 1;
   if (argument == "differences")
     return mmnl::test::study_differences(argc > 2 ? std::stoi(argv[2]) : 100) ? 0 : 1;
-  return mmnl::test::study_small(std::stoi(argument)) ? 0 : 1;
+  const bool passed = mmnl::test::study_small(std::stoi(argument));
+  return mmnl::test::study_readings(std::stoi(argument)) && passed ? 0 : 1;
 }

@@ -224,7 +224,7 @@ bool study_differences(int simulations) {
       options.components = truth.components();
       const Model model = fit_model(summary, options).model;
       std::vector<Item> asked;
-      for (size_t item = 0; item < items; item += items / 10)
+      for (size_t item = draw_index(random, items / 10 - 1); item < items; item += items / 10)
         asked.insert(asked.end(), {static_cast<Item>(item), static_cast<Item>(item + 1)});
       for_each_difference(model, *covariance_of(model, summary), asked, 0.95, [&](const Difference& row) {
         const size_t twin = nearest_component(truth, model.mixture, row.component);

@@ -28,6 +28,33 @@ FROM (SELECT mmnl_pairs(NULL, w, l, n) AS s
            v(w, l, n)) q,
      mmnl_intervals(mmnl_fit(s, 1, prior => 0), s);
 
+-- Draws vary less than wins do. With 400 of each outcome from one judge, the mean outcome has the variance 1/6 / 1200,
+-- and the log odds 16 times that. Rounds of one vote each agree, by the sandwich.
+SELECT judges, round((std_error ^ 2 / (16 / 6.0 / 1200))::numeric, 2) AS of_the_variance
+FROM (SELECT judges, mmnl_matches(vote % judges, 1, 2, vote % 3 / 2.0) AS s
+      FROM generate_series(1, 1200) vote, unnest('{1, 1200}'::int[]) judges GROUP BY judges) q,
+     mmnl_differences(mmnl_fit(s, 1), s, ARRAY[1, 2])
+ORDER BY 1;
+
+-- Two clear blocs of 240 and 160 people, whose votes are half draws, or half faded. A share has a proportion's error.
+-- Within a bloc each person's mean outcome is 0.6 or 0.8, so those people, not their votes, set the error
+-- of its log odds.
+CREATE TABLE blocs AS
+SELECT kind, s, mmnl_fit(s, 2, prior => 0) AS model
+FROM (SELECT kind, mmnl_matches(person, 1 + (person > 240)::int, 2 - (person > 240)::int,
+                                CASE WHEN kind = 'drawn' AND vote > 100 + 200 * (person % 2) THEN 0.5
+                                     WHEN kind = 'drawn' THEN (vote % 10 > 0)::int
+                                     ELSE (vote % 10 < 6 + 2 * (person % 2))::int END,
+                                CASE WHEN kind = 'faded' AND vote > 200 THEN 0.25 ELSE 1 END) AS s
+      FROM generate_series(1, 400) person, generate_series(1, 400) vote, unnest('{drawn, faded}'::text[]) kind
+      GROUP BY kind) q;
+SELECT kind, component, round(abs(difference)::numeric, 2) AS log_odds,
+       round((std_error / (0.1 / sqrt(400 * share) / (0.7 * 0.3)))::numeric, 1) AS of_the_error,
+       round((share_std_error / sqrt(0.6 * 0.4 / 400))::numeric, 1) AS of_the_shares
+FROM (SELECT kind, d.* FROM blocs, mmnl_differences(model, s, ARRAY[1, 2]) d) d
+JOIN (SELECT DISTINCT kind, component, share, share_std_error FROM blocs, mmnl_intervals(model, s)) i USING (kind, component)
+ORDER BY 1, 2;
+
 -- Under Davidson's model, the probabilities of a win, a draw and a loss are as s : 1.5 sqrt(s) : 1 for odds s. Between
 -- equals a draw has 3/7. The counts here are exact.
 CREATE TABLE matches AS

@@ -20,6 +20,23 @@ Eigen::Map<const VectorXd> as_vector(const Vector& values) {
 
 Buffer<double> as_buffer(const VectorXd& vector) { return {vector.begin(), vector.end()}; }
 
+// A draw adds to the Hessian as a win does, but between equals it adds nothing to the gradient's variance.
+// This is the part of the rows that are decisive, with two more so that a few draws do not pass for
+// certainty.
+double dispersion_of(const Panel& panel) {
+  double rows = 2;
+  double decisive = 2;
+  Pacer pacer;
+  for (size_t person = 0; person < panel.persons(); ++person) {
+    for (const Row row : panel.rows_of(person)) {
+      pacer.advance(1);
+      rows += panel.weights[person] * row.times();
+      decisive += row.is_draw() ? 0 : panel.weights[person] * row.times();
+    }
+  }
+  return decisive / rows;
+}
+
 }  // namespace
 
 Information::Information(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior)
@@ -27,6 +44,7 @@ Information::Information(const Evidence& evidence, const Reading& reading, Param
       people_(evidence, reading, parameters),
       objective_(people_.likelihood(), std::move(prior)),
       point_{std::move(parameters)},
+      dispersion_(evidence.counts.has_draws ? dispersion_of(people_.panel()) : 1),
       pairs_(PairHessian::of(evidence.panel, point_.parameters)),
       prior_gradient_at_zero_(layout().size(), 0.0) {
   const size_t components = layout().components;
@@ -59,9 +77,12 @@ Information::Information(const Evidence& evidence, const Reading& reading, Param
     poll_at(first / width);
     block.noalias() =
         roots_.middleCols(first, width).lazyProduct(roots_.middleCols(first, width).transpose());
-    clustered_.segment(first, width) = block.cwiseAbs2().lazyProduct(excess.segment(first, width));
+    block = block.cwiseAbs2();
+    clustered_.segment(first, width) =
+        block.lazyProduct(excess.segment(first, width))
+            .cwiseMax((dispersion_ - 1) * block.lazyProduct(diagonal.segment(first, width)));
   }
-  clustered_ = own_ + clustered_.cwiseMax(0);
+  clustered_ = (own_ + clustered_).cwiseMax(dispersion_ * own_);
 }
 
 // Takes from the diagonal what not knowing people's components costs (Louis 1982). Returns by how much M's
@@ -169,6 +190,15 @@ VectorXd Information::precision_times(const VectorXd& vector) const {
   place.values.assign(vector.begin(), vector.end());
   objective_.prior.add_gradient(place, gradient);
   return as_vector(prior_gradient_at_zero_) - as_vector(gradient);
+}
+
+RowMatrix Information::expected_scatter_times(const RowMatrix& vectors, RowMatrix hessian_product) const {
+  hessian_product *= dispersion_;
+  for (Index column = 0; column < vectors.cols() && dispersion_ < 1; ++column) {
+    poll();
+    hessian_product.col(column) += (1 - dispersion_) * precision_times(centred(vectors.col(column)));
+  }
+  return hessian_product;
 }
 
 RowMatrix Information::scatter_times(const RowMatrix& vectors) const {

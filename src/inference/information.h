@@ -24,13 +24,15 @@ class Information {
 
   // H v, in one pass.
   Eigen::VectorXd hessian_times(const Eigen::VectorXd& vector);
+  // What the model expects of M V, given H V. That is H V itself, unless there are draws.
+  [[nodiscard]] RowMatrix expected_scatter_times(const RowMatrix& vectors, RowMatrix hessian_product) const;
   // M V, in one pass.
   [[nodiscard]] RowMatrix scatter_times(const RowMatrix& vectors) const;
 
   // R v or R' v. R R' is the covariance that each row of the parameters would have were the others known, so
   // R' H R is near the identity.
   [[nodiscard]] Eigen::VectorXd root_times(Eigen::VectorXd vector, bool transposed = false) const;
-  // The diagonal of R R', and the same by the sandwich if that is more.
+  // The diagonal of R R', and the same by the larger of M and what is expected of it.
   [[nodiscard]] const Eigen::VectorXd& own_variances() const { return own_; }
   [[nodiscard]] const Eigen::VectorXd& clustered_variances() const { return clustered_; }
 
@@ -51,6 +53,7 @@ class Information {
   People people_;
   Objective objective_;
   Point point_;
+  double dispersion_;
   std::optional<PairHessian> pairs_;
   Buffer<double> prior_gradient_at_zero_;
   Eigen::VectorXd scores_;        // exp(utility) over its sum, if there are ballots

@@ -60,18 +60,19 @@ bool Sandwich::is_at_saddle() const {
          ((is_indefinite_ || !lanczos_.is_definite()) && !information_.is_settled());
 }
 
-RowMatrix Sandwich::hessian_times(const RowMatrix& vectors) {
-  RowMatrix product(vectors.rows(), vectors.cols());
-  for (Index column = 0; column < vectors.cols(); ++column)
-    product.col(column) = information_.hessian_times(vectors.col(column));
-  return product;
-}
-
-Sandwich::Factors Sandwich::factorise(const RowMatrix& hessian, const RowMatrix& scatter) {
+Sandwich::Factors Sandwich::factorise(const RowMatrix& vectors,
+                                      const std::function<RowMatrix(const RowMatrix&)>& project) {
   constexpr double kRoundingError = 1e-5;  // of a product with the Hessian, at worst
+  RowMatrix product(vectors.rows(), vectors.cols());
+  for (Index column = 0; column < vectors.cols(); ++column) {
+    poll();
+    product.col(column) = information_.hessian_times(vectors.col(column));
+  }
   Factors factors;
-  is_indefinite_ |= factorise_with_ridge(hessian, factors.hessian) > kRoundingError;
-  factorise_with_ridge(scatter, factors.scatter);
+  is_indefinite_ |= factorise_with_ridge(project(product), factors.hessian) > kRoundingError;
+  factorise_with_ridge(project(information_.expected_scatter_times(vectors, std::move(product))),
+                       factors.scatters[0]);
+  factorise_with_ridge(project(information_.scatter_times(vectors)), factors.scatters[1]);
   return factors;
 }
 
@@ -80,10 +81,9 @@ JointErrors Sandwich::Factors::errors_of(const MatrixXd& functions) const {
   parallel_slices(functions.rows(), 32, [&](size_t first, size_t last) {
     poll();
     const auto rows = Eigen::seq(first, last - 1);
-    MatrixXd solved = hessian.matrixL().solve(functions(rows, Eigen::all).transpose());
-    errors[0].shared(rows, Eigen::all) = solved.transpose();
-    hessian.matrixU().solveInPlace(solved);
-    errors[1].shared(rows, Eigen::all) = solved.transpose() * scatter.matrixL();
+    const MatrixXd solved = hessian.solve(functions(rows, Eigen::all).transpose());
+    for (size_t account = 0; account < errors.size(); ++account)
+      errors[account].shared(rows, Eigen::all) = solved.transpose() * scatters.at(account).matrixL();
   });
   return errors;
 }
@@ -92,16 +92,13 @@ JointErrors Sandwich::exact(const Functions& functions) {
   const Index size = information_.size();
   require_memory(static_cast<double>((8 * size + 3 * functions.rows()) * size * sizeof(double)),
                  "finding standard errors");
-  if (!whole_) {
-    const RowMatrix identity = RowMatrix::Identity(size, size);
-    whole_ = factorise(hessian_times(identity), information_.scatter_times(identity));
-  }
+  if (!whole_) whole_ = factorise(RowMatrix::Identity(size, size), std::identity());
   return whole_->errors_of(functions);
 }
 
 // The exact method within the span of the solutions, where their errors count only as squares (Galerkin).
 JointErrors Sandwich::solved(const Functions& functions) {
-  require_memory(static_cast<double>(4 * functions.rows() * functions.cols() * sizeof(double)),
+  require_memory(static_cast<double>(6 * functions.rows() * functions.cols() * sizeof(double)),
                  "finding standard errors");
   RowMatrix span(functions.cols(), functions.rows());
   for (Index row = 0; row < functions.rows(); ++row) {
@@ -116,8 +113,7 @@ JointErrors Sandwich::solved(const Functions& functions) {
     }
     return result;
   };
-  return factorise(within_span(hessian_times(span)), within_span(information_.scatter_times(span)))
-      .errors_of(functions * span);
+  return factorise(span, within_span).errors_of(functions * span);
 }
 
 // With x from N(0, H^-1), the part R R' H x of a utility is uncorrelated with the rest, and its variance is

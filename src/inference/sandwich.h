@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Cholesky>
+#include <array>
 #include <optional>
 
 #include "inference/covariance.h"
@@ -9,7 +10,8 @@
 
 namespace mmnl {
 
-// The errors of linear functions of the parameters, by H^-1 and by the sandwich H^-1 M H^-1.
+// The errors of linear functions of the parameters, by the sandwich H^-1 M H^-1. One account takes M as
+// the model expects it, which without draws gives H^-1, and the other as the people show it.
 class Sandwich {
  public:
   Sandwich(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior);
@@ -31,13 +33,13 @@ class Sandwich {
   // Cholesky's factors of H and M within the span of some vectors.
   struct Factors {
     Eigen::LLT<Eigen::MatrixXd> hessian;
-    Eigen::LLT<Eigen::MatrixXd> scatter;
+    std::array<Eigen::LLT<Eigen::MatrixXd>, 2> scatters;
 
     [[nodiscard]] JointErrors errors_of(const Eigen::MatrixXd& functions) const;
   };
 
-  Factors factorise(const RowMatrix& hessian, const RowMatrix& scatter);
-  RowMatrix hessian_times(const RowMatrix& vectors);
+  // `project` takes a matrix's product with the vectors into their span.
+  Factors factorise(const RowMatrix& vectors, const std::function<RowMatrix(const RowMatrix&)>& project);
 
   Information information_;
   Eigen::Index cheap_passes_;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # On real data, errors match other programs', ranges of ranks match a bootstrap's, and draws are predicted better than
-# by Elo's ratings. SHOW=1 prints the figures.
+# by Elo's ratings.
 set -euo pipefail
 source scripts/lib/server.sh
 source scripts/lib/real_data.sh
@@ -63,26 +63,29 @@ SELECT 'draws in third ' || third, avg(draw), avg((outcome = 0.5)::int), abs(avg
 FROM forecasts GROUP BY third;
 
 -- Elo's ratings at the end of the same past, in log odds.
-CREATE FUNCTION elo(step float8, advantage float8) RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE TABLE teams AS SELECT team, row_number() OVER (ORDER BY team) AS number FROM games, unnest(ARRAY[home, away]) team GROUP BY 1;
+CREATE TABLE numbered AS SELECT games.*, h.number AS a, w.number AS b FROM games JOIN teams h ON h.team = home JOIN teams w ON w.team = away;
+CREATE FUNCTION elo(step float8) RETURNS float8[] LANGUAGE plpgsql AS $$
 DECLARE
-  ratings jsonb := (SELECT jsonb_object_agg(team, 0) FROM games, unnest(ARRAY[home, away]) team);
+  ratings float8[] := ARRAY(SELECT 0 FROM teams);
   game record;
   change float8;
 BEGIN
-  FOR game IN SELECT *, (at_home::int * advantage) AS lead FROM games WHERE is_past ORDER BY day, home, away LOOP
-    change := step * (game.outcome - 1 / (1 + exp((ratings -> game.away)::float8 - (ratings -> game.home)::float8 - game.lead)));
-    ratings := ratings || jsonb_build_object(game.home, (ratings -> game.home)::float8 + change,
-                                             game.away, (ratings -> game.away)::float8 - change);
+  FOR game IN SELECT * FROM numbered WHERE is_past ORDER BY day, a, b LOOP
+    change := step * (game.outcome - 1 / (1 + exp(ratings[game.b] - ratings[game.a] - 0.5 * game.at_home::int)));
+    ratings[game.a] := ratings[game.a] + change;
+    ratings[game.b] := ratings[game.b] - change;
   END LOOP;
   RETURN ratings;
 END $$;
+CREATE TABLE elos AS SELECT step, elo(step) AS ratings FROM unnest('{0.25, 0.4, 0.55, 0.7}'::float8[]) step;
 -- Its step and its draws' rate are even chosen on the held-out games. That rate is for equals, and falls with the gap.
 WITH expected AS MATERIALIZED (
-  SELECT step, outcome, 1 / (1 + exp((ratings -> away)::float8 - (ratings -> home)::float8 - 0.5 * at_home::int)) AS p
-  FROM unnest('{0.25, 0.4, 0.55}'::float8[]) step, elo(step, 0.5) ratings, forecasts
+  SELECT step, outcome, 1 / (1 + exp(ratings[b] - ratings[a] - 0.5 * at_home::int)) AS p
+  FROM elos, numbered WHERE (day, home, away) IN (SELECT day, home, away FROM forecasts)
 ), losses AS (
   SELECT avg(-ln(CASE outcome WHEN 1 THEN p - draw / 2 WHEN 0 THEN 1 - p - draw / 2 ELSE draw END)) AS of_elo
-  FROM expected, generate_series(26, 34) rate, LATERAL (SELECT rate / 25.0 * p * (1 - p)) d (draw) GROUP BY step, rate)
+  FROM expected, generate_series(26, 34) rate, LATERAL (SELECT rate / 25::float8 * p * (1 - p)) d (draw) GROUP BY step, rate)
 INSERT INTO checks
 SELECT 'three-way log loss', found, wanted, found < wanted
 FROM (SELECT avg(-ln(CASE outcome WHEN 1 THEN win WHEN 0 THEN loss ELSE draw END)) FROM forecasts) ours (found),
@@ -91,5 +94,5 @@ FROM (SELECT avg(-ln(CASE outcome WHEN 1 THEN win WHEN 0 THEN loss ELSE draw END
 TABLE checks;
 SQL
 )
-[[ -z ${SHOW:-} ]] || echo "$output"
-[[ $(grep --count '|t$' <<<"$output") -eq 8 ]] || { echo "$output" && false; }
+echo "$output"
+[[ $(grep --count '|t$' <<<"$output") -eq 8 ]]

@@ -35,6 +35,8 @@ struct Section {
 
 // Ticks at multiples of 1, 2 or 5 times a power of ten.
 struct Axis {
+  static constexpr int kMostSteps = 6;
+
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   double step = 1;
@@ -58,9 +60,9 @@ struct Axis {
     const double room = high > low ? 0.03 * (high - low) : 1;
     low -= room;
     high += room;
-    const double power = std::pow(10, std::floor(std::log10((high - low) / 6)));
+    const double power = std::pow(10, std::floor(std::log10((high - low) / kMostSteps)));
     for (const int multiple : {10, 5, 2}) {
-      if (multiple * power * 6 >= high - low) step = multiple * power;
+      if (multiple * power * kMostSteps >= high - low) step = multiple * power;
     }
   }
 
@@ -96,7 +98,7 @@ class IntervalPicture {
       for (const std::vector<Whisker>& own : section.whiskers) {
         for (const Whisker& whisker : own) {
           poll();
-          name_width_ = std::max(name_width_, std::ceil(text_width(whisker.name, kItemFont)));
+          name_width_ = std::max(name_width_, std::ceil(kWidestFont * text_width(whisker.name, kItemFont)));
           if (!whisker.ranks.empty())
             ranks_width_ = std::max({ranks_width_, 44.0, 7 * static_cast<double>(whisker.ranks.size()) - 30});
         }
@@ -133,6 +135,7 @@ class IntervalPicture {
   }
 
  private:
+  static constexpr double kWidestFont = 1.15;  // against the guess of text_width
   static constexpr double kNameHead = 42;
   static constexpr double kColumnHead = 30;
   static constexpr double kRowHeight = 22;
@@ -196,12 +199,13 @@ class IntervalPicture {
   }
 
   static void draw_axis(Svg& svg, const Axis& axis, const Box& area) {
-    const int decimals = std::max(0, -static_cast<int>(std::floor(std::log10(axis.step) + 1e-9)));
-    for (auto tick = std::lround(std::ceil(axis.low / axis.step));
-         static_cast<double>(tick) * axis.step <= axis.high; ++tick) {
-      const double value = static_cast<double>(tick) * axis.step;
+    const auto decimals =
+        static_cast<int>(std::fmin(std::fmax(-std::floor(std::log10(axis.step) + 1e-9), 0), 5));
+    for (int tick = 0; tick <= Axis::kMostSteps; ++tick) {
+      const double value = (std::ceil(axis.low / axis.step) + tick) * axis.step;
+      if (!(value <= axis.high)) break;
       const double x = axis.place_of(value, area);
-      svg.rectangle({x - 0.5, area.y, 1, area.height + 3}, tick == 0 ? kMuted : kRule);
+      svg.rectangle({x - 0.5, area.y, 1, area.height + 3}, value == 0 ? kMuted : kRule);
       svg.caption(x, area.y + area.height + 15,
                   decimals <= 4 && axis.step < 1e5 ? signed_markup(value, decimals) : concat(value),
                   {10, kMuted}, Anchor::middle);

@@ -9,13 +9,14 @@
 #include "attributes/tasks.h"
 #include "base/host.h"
 #include "fit/fit_moments.h"
-#include "inference/intervals.h"
+#include "inference/differences.h"
 #include "kernel/panel_likelihood.h"
 #include "model/model_format.h"
 #include "model/model_json.h"
 #include "model/simulator.h"
 #include "model/units.h"
 #include "moments/moment_accumulator.h"
+#include "plot/interval_plot.h"
 #include "plot/plot.h"
 #include "predict/described.h"
 #include "predict/recommend.h"
@@ -78,7 +79,13 @@ void use_together(const Model& model, const Summary& summary) {
     insist(!std::isnan(found.log_likelihood.value_or(0)) && is_probability(found.hit_rate.value_or(0)),
            "an evaluation is in range");
   });
-  attempt([&] { find_intervals(model, summary, 0.95); });
+  attempt([&] {
+    const auto covariance = covariance_of(model, summary);
+    plot_intervals(model, *covariance, {});
+    const std::array<Item, 2> items{0, 1};
+    if (model.items.size() > 1)
+      for_each_difference(model, *covariance, items, 0.95, [](const Difference&) {});
+  });
 }
 
 // A count that no fit reads chooses the options, so that the fuzzer can vary them.

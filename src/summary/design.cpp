@@ -48,7 +48,9 @@ const char* flaw_of(const Features& features) {
     return "it has too many attributes";
   for (size_t place = 0; place < features.size(); ++place) {
     const Feature& feature = features[place];
-    if (feature.name.empty() || (feature.is_none() && feature.level)) return "an attribute is misnamed";
+    if (feature.name.empty() || feature.name.find('\0') != std::string::npos ||
+        (feature.is_none() && feature.level))
+      return "an attribute is misnamed";
     if (!is_attribute_value(feature.centre) || feature.spread < 0 || !is_attribute_value(feature.spread / 4))
       return "an attribute's centre or spread is out of range";
     if (place == 0) continue;

@@ -159,7 +159,8 @@ class Verifier {
                     own.levels() <= kMaxAttributes + 1 && row.length() <= room,
                 "a row is cut short");
     pacer_.advance(row.length());
-    bool is_sound = row.form() != Form::ballot && row.form() != Form::rating && !features.empty();
+    bool is_sound = row.form() != Form::ballot && row.form() != Form::rating;
+    bool has_feature = own.numbers() > 0;
     for (size_t number = 0; number < own.numbers(); ++number) {
       const Word feature = own.feature_of(number);
       is_sound &= feature < features.size() && features[feature].is_number() &&
@@ -169,9 +170,12 @@ class Verifier {
         is_sound &= is_attribute_value(static_cast<double>(own.value(place, number)) / 4) &&
                     own.value(place, number) >= 0;
     }
-    for (const Word level : std::span(own.levels_of(0).data(), row.size() * own.levels()))
-      is_sound &= level == kNoFeature || (level < features.size() && !features[level].is_number());
-    in_.require(is_sound, "a row's attributes are out of range");
+    for (const Word level : std::span(own.levels_of(0).data(), row.size() * own.levels())) {
+      if (level == kNoFeature) continue;
+      has_feature = true;
+      is_sound &= level < features.size() && !features[level].is_number();
+    }
+    in_.require(is_sound && has_feature, "a row's attributes are out of range");
   }
 
   void verify_person(size_t person) {
@@ -193,6 +197,7 @@ class Verifier {
         in_.require(item < panel_.items &&
                         (std::exchange(last_row_with_[item], rows_) != rows_ || row.has_attributes()),
                     "a row has an unknown or repeated item");
+        in_.require(item != null_item_ || row.has_attributes(), "a NULL item has no attributes");
       }
       rest = rest.subspan(row.length());
       in_.require(named || (rest.empty() && !row.has_times() && row.form() != Form::rating),
@@ -227,6 +232,7 @@ class Verifier {
   const Panel& panel_;
   const ByteReader& in_;
   std::vector<uint32_t> last_row_with_;
+  Item null_item_ = null_item_of(summary_.items);
   Pacer pacer_;
   uint32_t rows_ = 0;
   uint64_t ratings_ = 0;

@@ -30,8 +30,8 @@ CREATE TABLE shapes (shape, aggregate, source) AS VALUES
   ('ratings', 'mmnl_ratings(person, a, b % 5)', 'votes'),
   ('huge raters', 'mmnl_ratings(person % 3, id / 3, b % 5)', 'votes'),
   ('alternatives', 'mmnl_alternatives(person, id / 4, a, c_won, ''size'', b, ''kind'', (c % 300)::text)', 'votes'),
-  ('anonymous tasks', 'mmnl_alternatives(NULL, id / 4, NULL, a, ''size'', b, ''rank'', c)', 'votes'),
-  ('huge tasks', 'mmnl_alternatives(1, id % 11, c, id < 11, ''size'', c % 7)', 'votes'),
+  ('anonymous tasks', 'mmnl_alternatives(NULL, id / 4, NULL, a_won, ''size'', c)', 'votes'),
+  ('huge tasks', 'mmnl_alternatives(id % 11, 1, c, id < 11, ''size'', c % 7)', 'votes'),
   ('long rankings', 'mmnl_rankings(person, items)', 'long_rows'),
   ('long choices', 'mmnl_choices(person, items[1], items, 2)', 'long_rows'),
   ('huge ties', 'mmnl_rated_lists(person, items, ratings)', 'long_rows');

@@ -38,6 +38,6 @@ GROUP BY name ORDER BY name;
 SELECT DISTINCT item_a, item_b, wins_a, wins_b FROM summaries, mmnl_wins(value) WHERE name = 'matches' ORDER BY 1, 2;
 SELECT DISTINCT component, share, item, utility, island FROM models, mmnl_scores(value) WHERE name = 'fitted' ORDER BY 1, 3;
 
--- A row here means that a format has changed: see docs/formats.md.
+-- A row here means that a format has changed: see docs/reference/formats.md.
 SELECT type, name FROM samples
 WHERE (type, name, bytes) NOT IN (SELECT type, name, decode(bytes, 'base64') FROM stored);

@@ -6,7 +6,7 @@
 
 #include "fit/fit.h"
 
-// How many components the data holds. docs/components.md explains the rule.
+// How many components the data holds. docs/how-it-works/components.md explains the rule.
 namespace mmnl {
 
 // Chooses the number, fits it with estimate(number), and adds a remark that says so. It settles for fewer

@@ -29,7 +29,7 @@ struct HierarchicalEstimate {
 };
 
 // Climbs from `start`, such as a finite mixture's fit, whose spread may be left without terms. The prior is
-// the means'. docs/method.md has the equations.
+// the means'. docs/how-it-works/method.md has the equations.
 HierarchicalEstimate fit_hierarchy(const Panel& panel, const Hierarchy& start, Prior prior,
                                    const HierarchicalOptions& options = {});
 

@@ -5,7 +5,7 @@
 
 namespace mmnl {
 
-// The stored form of mmnl_model; docs/formats.md describes it.
+// The stored form of mmnl_model; docs/reference/formats.md describes it.
 inline constexpr Format kModelFormat{"mmnl_model", {'M', 'N', 'L', 'M'}, 2, 1};
 
 void write_model(const Model& model, const Allocate& allocate);

@@ -26,7 +26,7 @@ void write_moment_parts(const Names& items, const MomentSums& sums, const Tally&
                         const Repeats& repeats, ByteWriter& out);
 MomentSummary read_moment_parts(ByteReader& in, uint32_t version = kMomentsFormat.version);
 
-// The stored form: those parts, sealed. docs/formats.md describes it.
+// The stored form: those parts, sealed. docs/reference/formats.md describes it.
 void write_moments(const MomentSummary& moments, const Allocate& allocate);
 MomentSummary read_moments(Bytes value);
 

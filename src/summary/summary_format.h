@@ -5,7 +5,7 @@
 
 namespace mmnl {
 
-// The stored form of mmnl_summary; docs/formats.md describes it.
+// The stored form of mmnl_summary; docs/reference/formats.md describes it.
 inline constexpr Format kSummaryFormat{"mmnl_summary", {'M', 'N', 'L', 'S'}, 2, 1};
 
 void write_summary(const Summary& summary, const Allocate& allocate);

@@ -1,4 +1,4 @@
--- The shop of docs/examples.md. Its customers are drawn from two tastes, for coffee and for tea.
+-- The shop of docs/guides/examples.md. Its customers are drawn from two tastes, for coffee and for tea.
 CREATE TABLE products (id bigint PRIMARY KEY, name text, in_stock boolean);
 INSERT INTO products VALUES
   (1, 'Espresso beans', true), (2, 'Burr grinder', true), (3, 'Moka pot', false), (4, 'Milk frother', true),

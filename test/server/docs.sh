@@ -22,7 +22,7 @@ check_page() {
   sql --file "$tables" && run_page "$page"
 }
 
-[[ $# -gt 0 ]] || set -- README*.md docs/*.md docs/guides/*.md
+[[ $# -gt 0 ]] || set -- README*.md docs/*/*.md
 start_server docs
 failures=0 databases=0
 for page in "$@"; do

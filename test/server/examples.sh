@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Checks that the results and the picture in docs/examples.md are what its queries return. REDRAW=1 writes the picture.
+# Checks the results and the picture in docs/guides/examples.md against its queries. REDRAW=1 writes the picture.
 set -euo pipefail
 source scripts/lib/server.sh
 source scripts/lib/pages.sh
 source scripts/lib/real_data.sh
 have_real_data || exit 77
 
-page=docs/examples.md picture=docs/dublin-west.svg
+page=docs/guides/examples.md picture=docs/guides/dublin-west.svg
 start_server main
 load_real_data
 sql --command 'CREATE EXTENSION mmnl' --file test/docs/examples.sql

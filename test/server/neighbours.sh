@@ -22,8 +22,8 @@ SQL
 expect 'symbols that another library could bind to' '' \
   "$(nm --dynamic --defined-only mmnl.so | awk '$3 !~ /^(pg_finfo_)?mmnl_|^(_PG_init|Pg_magic_func)$/' | head)"
 
-run_page docs/operations.md 1 >/dev/null
-run_page docs/operations.md 2 >/dev/null
+run_page docs/reference/operations.md 1 >/dev/null
+run_page docs/reference/operations.md 2 >/dev/null
 stop_server main
 resume_server main
 export PGUSER=refitter

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the recipes of docs/scheduling.md under a real pg_cron.
+# Runs the recipes of docs/guides/scheduling.md under a real pg_cron.
 set -euo pipefail
 source scripts/lib/server.sh
 source scripts/lib/pages.sh
@@ -16,9 +16,9 @@ start_server main "shared_preload_libraries = 'pg_cron, auto_explain'" 'cron.use
   'auto_explain.log_min_duration = 0' 'auto_explain.log_nested_statements = on' 'auto_explain.log_analyze = on' \
   'auto_explain.log_timing = off' 'mmnl.progress_delay = 0'
 {
-  run_page docs/scheduling.md 1
+  run_page docs/guides/scheduling.md 1
   sql --file test/docs/scheduling.sql
-  for block in 2 3 4; do run_page docs/scheduling.md "$block"; done
+  for block in 2 3 4; do run_page docs/guides/scheduling.md "$block"; done
 } >"$sandbox/setup" 2>&1 || { cat "$sandbox/setup" && exit 1; }
 sql --output /dev/null --command "SELECT cron.alter_job(jobid, schedule => '@reboot') FROM cron.job"
 
@@ -34,7 +34,7 @@ run_jobs() {
     ((SECONDS < deadline)) || fail 'the jobs did not finish'
     sleep 0.2
   done
-  expect "jobs that $1: $(run_page docs/scheduling.md 5)" "${2:-3}" \
+  expect "jobs that $1: $(run_page docs/guides/scheduling.md 5)" "${2:-3}" \
     "$(value_of "SELECT count(*) FROM cron.job_run_details WHERE status = '$1'")"
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# docs/scale.md on a Citus coordinator with two workers.
+# docs/guides/scale.md on a Citus coordinator with two workers.
 set -euo pipefail
 source test/support/shards.sh
 

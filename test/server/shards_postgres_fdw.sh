@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# docs/scale.md on one server, and on a coordinator with two postgres_fdw shards.
+# docs/guides/scale.md on one server, and on a coordinator with two postgres_fdw shards.
 set -euo pipefail
 source test/support/shards.sh
 

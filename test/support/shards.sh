@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # The test that postgres_fdw and Citus must both pass, on the servers coordinator, shard1 and shard2 as
-# docs/scale.md sets them up. The script that sources it defines build_chunks and check_plan.
+# docs/guides/scale.md sets them up. The script that sources it defines build_chunks and check_plan.
 source scripts/lib/server.sh
 source scripts/lib/pages.sh
 source test/support/sessions.sh
 
-page=docs/scale.md
+page=docs/guides/scale.md
 shards=(shard1 shard2)
 
 # on SERVER COMMAND...

@@ -47,6 +47,13 @@ require_packages() {
   install_without_clusters "${missing[@]}"
 }
 
+# unpack_packages FOLDER PACKAGE...: puts their files under a new folder. Nothing is installed, so nothing can conflict.
+unpack_packages() (
+  mkdir "$1" && cd "$1" && shift || exit
+  apt-get download --quiet=2 "$@" 2>/dev/null || { update_package_lists && apt-get download --quiet=2 "$@"; } || exit
+  for archive in *.deb; do dpkg --extract "$archive" . || exit; done
+)
+
 # Sets PG_CONFIG, unless the caller has: to a complete installation on PATH, else to the newest packaged server,
 # else to the one that the distribution offers.
 choose_postgres() {

@@ -18,3 +18,8 @@ run_page() {
   blocks=$(page_sql "$@") || return
   sql --file - <<<"$blocks"
 }
+
+# page_blocks PAGE LANGUAGE: prints the page's blocks in that language.
+page_blocks() {
+  awk -v fence='```'"$2" '/^```$/ { inside = 0 } inside; $0 == fence { inside = 1 }' "$1"
+}

@@ -203,29 +203,34 @@ RowMatrix Information::expected_scatter_times(const RowMatrix& vectors, RowMatri
 
 RowMatrix Information::scatter_times(const RowMatrix& vectors) const {
   const auto components = static_cast<Index>(layout().components);
-  RowMatrix from = RowMatrix::Zero(size() + components, vectors.cols());
+  // The ballots' row follows the others, and columns go four at a time.
+  const Index width = (vectors.cols() + 3) / 4 * 4;
+  RowMatrix from = RowMatrix::Zero(size() + components, width);
   RowMatrix product = from;
-  from.topRows(size()) = vectors;
+  from.topLeftCorner(size(), vectors.cols()) = vectors;
   for (Index cell = 0; cell < scores_.size(); ++cell)
-    from.row(size() + cell % components) += scores_[cell] * vectors.row(cell);
-  Eigen::RowVectorXd along(vectors.cols());
+    from.row(size() + cell % components) += scores_[cell] * from.row(cell);
   Pacer pacer;
   people_.for_each_gradient(point_.parameters, [&](const PersonGradient& gradient) {
-    const auto for_each_cell = [&](const auto& visit) {
-      const double* value = gradient.values.data();
-      for (const uint32_t row : gradient.rows) {
-        for (Index k = 0; k < components; ++k) visit(row * components + k, *value++);
-        pacer.advance(along.size());
-      }
-    };
-    along.setZero();
-    for_each_cell([&](Index cell, double value) { along += value * from.row(cell); });
-    along *= gradient.variance_weight;
-    for_each_cell([&](Index cell, double value) { product.row(cell) += value * along; });
+    for (Index column = 0; column < width; column += 4) {
+      pacer.advance(gradient.rows.size());
+      const auto for_each_cell = [&](RowMatrix& matrix, const auto& visit) {
+        const double* value = gradient.values.data();
+        for (const uint32_t row : gradient.rows) {
+          double* place = &matrix(row * components, column);
+          for (Index k = 0; k < components; ++k)
+            visit(Eigen::Map<Eigen::Array4d>(place + k * width), *value++);
+        }
+      };
+      Eigen::Array4d along = Eigen::Array4d::Zero();
+      for_each_cell(from, [&](auto four, double value) { along += value * four; });
+      along *= gradient.variance_weight;
+      for_each_cell(product, [&](auto four, double value) { four += value * along; });
+    }
   });
   for (Index cell = 0; cell < scores_.size(); ++cell)
     product.row(cell) += scores_[cell] * product.row(size() + cell % components);
-  product.conservativeResize(size(), Eigen::NoChange);
+  product.conservativeResize(size(), vectors.cols());
   for (Index column = 0; column < vectors.cols(); ++column) {
     poll();
     product.col(column) += precision_times(centred(vectors.col(column)));

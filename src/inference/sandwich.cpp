@@ -122,7 +122,7 @@ JointErrors Sandwich::solved(const Functions& functions) {
 JointErrors Sandwich::sampled(const Functions& functions) {
   constexpr double kNoise = 0.07;  // of a standard error, relative
   const Index fewest_draws = std::clamp<Index>(cheap_passes_ / (5 * kPassesPerSolve), 2, 100);
-  const Index most_draws = std::max<Index>(fewest_draws, 16);
+  const Index most_draws = std::max<Index>(fewest_draws, 32);
   // Only the utilities' diagonals are exact.
   VectorXd is_utility = VectorXd::Zero(information_.size());
   std::ranges::fill(information_.layout().part(is_utility, Block::utilities), 1);

@@ -26,8 +26,8 @@ struct Variances {
 using SandwichMethod = JointErrors (Sandwich::*)(const Functions&);
 
 Variances variances_by(SandwichMethod method, const Evidence& evidence, const Mixture& mixture,
-                       double prior = kVariancePrior) {
-  Sandwich sandwich(evidence, {}, mixture, Prior(prior, evidence.islands));
+                       double prior = kVariancePrior, const std::optional<Hyperparameters>& learned = {}) {
+  Sandwich sandwich(evidence, {}, mixture, Prior(prior, learned, evidence));
   const auto size = std::ssize(Parameters(mixture).values);
   const auto utilities = std::ssize(mixture.utilities);
   Functions each(utilities, size);
@@ -241,6 +241,36 @@ TEST(Variances, SampledOnesFollowAChainAndItsIslands) {
   EXPECT_NEAR(exact.utilities[0], 0.02 * 39 * 79 / (6 * 40), 1e-7);
   EXPECT_LT(error_gap(variances_by(&Sandwich::sampled, evidence, even, 1e-12).utilities, exact.utilities),
             0.1);
+}
+
+// The prior ties an item's components to each other and to its neighbours, and leaves the ladder's trend
+// soft.
+TEST(Variances, SampledOnesAreCloseToExactOnesUnderALearnedPrior) {
+  Random random(6);
+  const Mixture truth = random_mixture(150, 2, random, 1.5);
+  Panel panel;
+  panel.items = truth.items();
+  for (panel.named = 0; panel.named < 1500; ++panel.named) {
+    const size_t window = draw_index(random, panel.items - 9);
+    std::vector<Word> rows;
+    for (int row = 0; row < 6; ++row) {
+      std::vector<Item> ranked(10);
+      std::iota(ranked.begin(), ranked.end(), window);
+      std::shuffle(ranked.begin(), ranked.end(), random);
+      ranked.resize(5);
+      rank_items(truth, panel.named % 2, ranked, random);
+      append_row_of_form(Form::ranking, ranked, 1, rows);
+    }
+    panel.add_person(rows, 1);
+  }
+  const Evidence evidence(panel);
+  const Mixture fitted = optimum_near(evidence, truth);
+  const Hyperparameters learned{
+      .precision = 0.5, .deviation_precision = 2, .neighbours = 1, .popularity = 0.3};
+  const Variances exact = variances_by(&Sandwich::exact, evidence, fitted, 0, learned);
+  const Variances sampled = variances_by(&Sandwich::sampled, evidence, fitted, 0, learned);
+  EXPECT_LT(error_gap(sampled.utilities, exact.utilities), 0.1);
+  EXPECT_LT(error_gap(sampled.shares, exact.shares), 0.02);
 }
 
 TEST(Variances, AFitOverALongTailIsNoSaddle) {

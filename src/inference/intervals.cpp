@@ -62,7 +62,7 @@ double checked_level(double level) {
 Intervals find_intervals(const Model& model, Covariance& covariance, double level) {
   const Mixture& mixture = model.mixture;
   const size_t components = mixture.components();
-  if (model.items.size() == 0) return {{}, share_errors(covariance), covariance.remarks};
+  if (model.items.empty()) return {{}, share_errors(covariance), covariance.remarks};
   Islands islands{{}, covariance.evidence.islands.count};
   for (const Item number : covariance.numbers)
     islands.of_item.push_back(covariance.evidence.islands.of_item[number]);

@@ -19,7 +19,7 @@ struct MatchReader {
 MMNL_FUNCTION(mmnl_outcomes) {
   constexpr int kFirstName = 4;
   if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2)) PG_RETURN_NULL();
-  MatchReader& reader = call_site_object<MatchReader>(fcinfo, [&] {
+  auto& reader = call_site_object<MatchReader>(fcinfo, [&] {
     return MatchReader{IdReader(fcinfo, 1), PG_NARGS() > kFirstName
                                                 ? std::make_optional<NamedValueReader>(fcinfo, kFirstName)
                                                 : std::nullopt};

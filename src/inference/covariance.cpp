@@ -65,6 +65,7 @@ void FunctionList::add_utility(Item item, size_t component, double factor) {
 
 Functions FunctionList::functions() const {
   Functions functions(static_cast<Eigen::Index>(count_), std::ssize(covariance_.parameters.values));
+  poll();
   functions.setFromTriplets(terms_.begin(), terms_.end());
   return functions;
 }

@@ -116,6 +116,7 @@ VectorXd Information::take_diagonals(VectorXd& diagonal) const {
   diagonal.head(measured) = (diagonal - sums.col(0).head(size()).matrix()).head(measured).cwiseAbs();
   // A share of 0 has no information and no prior.
   diagonal = diagonal.cwiseMax(1e-30);
+  poll();
   return sums.col(1).head(size()).matrix() - diagonal;
 }
 
@@ -158,6 +159,7 @@ VectorXd Information::root_times(VectorXd vector, bool transposed) const {
 }
 
 VectorXd Information::group_sums(const VectorXd& vector) const {
+  poll();
   std::vector<double> sums(2 + evidence_.islands.count * layout().components);
   for (Index cell = 0; cell < size(); ++cell) sums[groups_[cell]] += vector[cell];
   return VectorXd::NullaryExpr(size(), [&](Index cell) { return sums[groups_[cell]]; });
@@ -185,6 +187,7 @@ VectorXd Information::hessian_times(const VectorXd& vector) {
 
 // The prior's gradient is affine.
 VectorXd Information::precision_times(const VectorXd& vector) const {
+  poll();
   Parameters place(layout());
   Buffer<double> gradient(place.values);
   place.values.assign(vector.begin(), vector.end());

@@ -74,6 +74,7 @@ Intervals find_intervals(const Model& model, Covariance& covariance, double leve
   Intervals intervals{std::vector<Interval>(mixture.utilities.size()), share_errors(covariance), {}};
   const double reach = normal_reach(level);
   for (size_t k = 0; k < components; ++k) {
+    poll();
     // The account that doubts the typical item the most.
     const JointError& widest = *std::ranges::max_element(accounts, {}, [&](const JointError& error) {
       return error.variances()(Eigen::seqN(k, mixture.items(), components)).array().max(1e-300).log().sum();

@@ -51,6 +51,7 @@ Eigen::MatrixXd Lanczos::powers(VectorXd vector, const std::vector<double>& expo
   for (double length = first_length, residual = 1;
        steps < most_steps && length > 0 && residual * residual > tolerance_; ++steps) {
     require_memory(static_cast<double>(size * sizeof(float)), "finding standard errors");
+    poll();
     VectorXd current = vector / length;
     vector = map_(current);
     diagonal[steps] = current.dot(vector);

@@ -46,6 +46,7 @@ Sandwich::Sandwich(const Evidence& evidence, const Reading& reading, Parameters 
           information_.size(), lanczos_tolerance(information_)) {}
 
 JointErrors Sandwich::errors_of(const Functions& functions) {
+  poll();
   const Index passes = kPassesPerSolve * functions.rows();
   const bool are_few =
       functions.rows() <= Index{kMaxComponents} || passes <= std::min(cheap_passes_, kMostDense);
@@ -127,6 +128,7 @@ JointErrors Sandwich::sampled(const Functions& functions) {
   VectorXd is_utility = VectorXd::Zero(information_.size());
   std::ranges::fill(information_.layout().part(is_utility, Block::utilities), 1);
   const Functions squares = functions.cwiseAbs2();
+  poll();
   const VectorXd own = squares * information_.own_variances().cwiseProduct(is_utility);
   const auto rest_of = [&](const VectorXd& draw, const VectorXd& force) -> VectorXd {
     return functions * information_.root_times(draw - is_utility.cwiseProduct(force));
@@ -155,11 +157,13 @@ JointErrors Sandwich::sampled(const Functions& functions) {
       error.shared.col(count + mode) =
           rest_of(lanczos_.modes().col(mode) / root, lanczos_.modes().col(mode) * root);
     }
+    poll();
     const VectorXd drawn =
         error.shared.leftCols(count).rowwise().squaredNorm().cwiseQuotient(error.variances());
     if (count >= most_draws || drawn.cwiseAbs2().mean() < 2 * kNoise * kNoise * static_cast<double>(count))
       break;
   }
+  poll();
   const Eigen::ArrayXd widening = (squares * information_.clustered_variances()).array() /
                                   (squares * information_.own_variances()).array().max(1e-300);
   error.own.array() *= widening.sqrt();

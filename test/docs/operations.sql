@@ -1,0 +1,2 @@
+-- The role that the settings are given to.
+CREATE ROLE refitter;

@@ -24,7 +24,7 @@ SELECT items, fitted.log_likelihood > best.log_likelihood - 0.02 AS as_good_as_t
 FROM fits, mmnl_evaluate(model, held_out, known) fitted, mmnl_evaluate(truth, held_out, known) best,
      mmnl_evaluate(mmnl_fit(known, 1), held_out, known) finite ORDER BY 1;
 SELECT items, avg((t.utility BETWEEN low AND high)::int) > 0.8 AS covered, max(std_error) < 0.15 AS narrow
-FROM fits, mmnl_intervals(model, known) JOIN mmnl_scores(truth) t USING (item) WHERE items = 6 GROUP BY 1 ORDER BY 1;
+FROM fits, mmnl_intervals(model, known) JOIN mmnl_scores(truth) t USING (item) GROUP BY 1 ORDER BY 1;
 -- Scores and individual utilities put a person's items in one order.
 SELECT items, bool_and(rank = place) AS one_order
 FROM fits, LATERAL (SELECT mmnl_rankings(respondent, ranked) FROM answers WHERE answers.items = fits.items AND respondent = 1) s (own),

@@ -75,15 +75,12 @@ CREATE VIEW margarine_held_out (summary) AS
 SELECT mmnl_alternatives(respondent, task, product, chosen, 'price', price) FROM purchases WHERE is_last;
 CREATE VIEW movielens_known (summary) AS SELECT mmnl_ratings(viewer, film, stars) FROM movielens WHERE (viewer + film) % 5 <> 0;
 
--- The share of a viewer's unequal held-out pairs that these scores order rightly, averaged over the viewers.
-CREATE TABLE film_scores (viewer int, stars float8, score float8);
-CREATE VIEW pair_accuracy (accuracy) AS
-SELECT avg(own) FROM (SELECT avg((1 + sign(a.score - b.score)) / 2) FROM film_scores a JOIN film_scores b USING (viewer)
-                      WHERE a.stars > b.stars GROUP BY viewer) viewers (own);
-CREATE PROCEDURE score_films(model mmnl_model) LANGUAGE sql BEGIN ATOMIC
-  INSERT INTO film_scores
-  SELECT viewer, stars, mmnl_score(model, film, membership)
-  FROM mmnl_memberships(model, (TABLE movielens_known), 0) JOIN movielens ON viewer = respondent WHERE (viewer + film) % 5 = 0;
-END;
+-- The share of a viewer's unequal held-out pairs that the model orders rightly, averaged over the viewers.
+CREATE FUNCTION film_accuracy(model mmnl_model) RETURNS float8 LANGUAGE sql STABLE RETURN (
+  WITH scores AS (SELECT viewer, stars, mmnl_score(model, film, membership) AS score
+                  FROM mmnl_memberships(model, (TABLE movielens_known), 0) JOIN movielens ON viewer = respondent
+                  WHERE (viewer + film) % 5 = 0)
+  SELECT avg(own) FROM (SELECT avg((1 + sign(a.score - b.score)) / 2) FROM scores a JOIN scores b USING (viewer)
+                        WHERE a.stars > b.stars GROUP BY viewer) viewers (own));
 SQL
 }

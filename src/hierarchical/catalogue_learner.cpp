@@ -53,6 +53,13 @@ class CatalogueLearner final : public Learner {
     for (const Item term : without_own_) spread_.own_variances[term] = 0;
   }
 
+  // What is unknown of a term's loadings is, from here on, more of its own variance.
+  void finish() override {
+    for (size_t cell = 0; cell < doubts_.size(); ++cell)
+      spread_.own_variances[cell / kRank] += std::exchange(doubts_[cell], 0);
+    for (const Item term : without_own_) spread_.own_variances[term] = 0;
+  }
+
   void keep(const Placed& placed) override {
     for (size_t k = 0; k < means_.components(); ++k) {
       const size_t slot = placed.person * means_.components() + k;
@@ -82,7 +89,7 @@ class CatalogueLearner final : public Learner {
   // Parameter expansion (Liu, Rubin and Wu 1998): people's positions along each direction are standardised,
   // and the means and the loadings make up for it. That spares the many passes in which they would drift
   // there.
-  void finish_step(const Prior& prior) override {
+  void finish_step() override {
     const size_t components = means_.components();
     Matrix centres(components, kRank);
     std::vector<double> people(components, 1);
@@ -102,55 +109,37 @@ class CatalogueLearner final : public Learner {
       for (size_t k = 0; k < components; ++k) squares[row] -= centres[k][row] * centres[k][row] / people[k];
       squares[row] /= everyone;
     }
-    shift_means(prior, std::move(centres), people);
+    shift_means(centres, people);
     rescale_directions(squares);
   }
 
  private:
-  // The best shift along each direction weighs the people's centre against the means' prior.
-  void shift_means(const Prior& prior, Matrix pulls, const std::vector<double>& people) {
+  void shift_means(const Matrix& centres, const std::vector<double>& people) {
     const size_t components = means_.components();
-    Buffer<double> gradient(means_.values.size(), 0.0);
-    prior.add_gradient(means_, gradient);
-    Buffer<double> variances(gradient.size(), 1.0);
-    prior.precondition(means_.layout, Buffer<double>(gradient.size(), 1e-9), variances);
-    std::vector<double> stiffness(kRank);
-    for (size_t cell = 0; cell < spread_.terms() * components; ++cell) {
-      poll_at(cell);
-      for (size_t row = 0; row < kRank; ++row) {
-        const double loading = spread_.of(cell / components)[row];
-        pulls[cell % components][row] += loading * gradient[cell];
-        stiffness[row] += loading * loading / variances[cell];
-      }
-    }
     for (size_t cell = 0; cell < spread_.terms() * components; ++cell) {
       poll_at(cell);
       const size_t k = cell % components;
-      for (size_t row = 0; row < kRank; ++row)
-        means_.values[cell] +=
-            spread_.of(cell / components)[row] * pulls[k][row] / (people[k] + stiffness[row]);
+      means_.values[cell] +=
+          std::inner_product(centres[k], centres[k] + kRank, spread_.of(cell / components).begin(), 0.0) /
+          people[k];
     }
   }
 
   // Also learns the prior of each direction's loadings, by MacKay's fixed point.
   void rescale_directions(const std::vector<double>& squares) {
-    std::vector<double> sizes(kRank);
-    std::vector<double> measured(kRank);
-    for (size_t term = 0; term < spread_.terms(); ++term) {
-      poll_at(term);
-      for (size_t row = 0; row < kRank; ++row) {
-        double& loading = spread_.of(term)[row];
-        measured[row] += 1 - doubts_[term * kRank + row] / variances_[row];
-        loading *= std::sqrt(squares[row]);
-        doubts_[term * kRank + row] *= squares[row];
-        sizes[row] += loading * loading;
-      }
+    std::array<double, kRank> sizes{};
+    std::array<double, kRank> measured{};
+    for (size_t cell = 0; cell < doubts_.size(); ++cell) {
+      poll_at(cell);
+      const size_t row = cell % kRank;
+      measured[row] += std::max(1 - doubts_[cell] / variances_[row], 1e-9);
+      doubts_[cell] *= squares[row];
+      sizes[row] += std::pow(spread_.loadings[cell] *= std::sqrt(squares[row]), 2);
     }
     if (++steps_ <= kOpeningSteps) return;
     for (size_t row = 0; row < kRank; ++row) {
-      variances_[row] = std::clamp(sizes[row] / (std::max(measured[row], 0.0) + 1e-9), variances_[row] / 2,
-                                   variances_[row] * 2);
-      variances_[row] = std::clamp(variances_[row], kFaintest, kWidest);
+      const double ratio = std::clamp(sizes[row] / measured[row] / variances_[row], 0.5, 2.0);
+      variances_[row] = std::clamp(variances_[row] * ratio, kFaintest, kWidest);
     }
   }
 
@@ -168,6 +157,7 @@ class CatalogueLearner final : public Learner {
     double gain;
     double scatter;
     double measured;
+    double information;  // twice Fisher's, about that variance
   };
 
   void list_entries() {
@@ -273,7 +263,7 @@ class CatalogueLearner final : public Learner {
     double* gradients = &derivatives.gradient[term * components];
     double* diagonals = &derivatives.diagonal[term * components];
     Evidence& own = evidence_[term];
-    own.scatter = own.measured = 0;
+    own.scatter = own.measured = own.information = 0;
     std::array<double, kMaxComponents> squares{};
     for_each_site(term, sites,
                   [&](size_t k, float weight, float gradient, float curvature, const V* moments) {
@@ -291,18 +281,23 @@ class CatalogueLearner final : public Learner {
     // The fitted mean has taken its share of the residuals too, if its prior let it.
     for (size_t k = 0; k < components; ++k) own.measured -= squares[k] / (diagonals[k] + 1);
     own.measured = std::max(own.measured, 0.0);
+    own.information = std::reduce(squares.begin(), squares.begin() + static_cast<ptrdiff_t>(components));
   }
 
-  // MacKay's fixed point, first for all the terms together, then for each one with a prior around that.
+  // Fisher's scoring for all the terms together, then MacKay's fixed point for each, with a prior around
+  // that.
   double move_own_variances() {
     constexpr double kPriorPeople = 32;
     double scatter = 1e-9;
     double measured = 1e-9;
+    double information = 1e-9;
     for (size_t term = 0; term < spread_.terms(); ++term) {
       scatter += spread_.own_variances[term] * evidence_[term].scatter;
       measured += spread_.own_variances[term] * evidence_[term].measured;
+      information += std::pow(spread_.own_variances[term], 2) * evidence_[term].information;
     }
-    const double ratio = std::clamp(scatter / measured, 0.5, 2.0);
+    // The terms of one row move together, which can double the information.
+    const double ratio = std::clamp(1 + (scatter - measured) / information / 2, 0.5, 2.0);
     typical_variance_ = std::clamp(typical_variance_ * ratio, kFaintest, kWidest);
     for (size_t term = 0; term < spread_.terms(); ++term) {
       double& variance = spread_.own_variances[term];

@@ -95,6 +95,8 @@ class Climb {
     return climb(most_steps, tolerance, sampled(normals().draws(kClimbingDraws, kDrawSets), true));
   }
 
+  void finish() { learner_->finish(); }
+
   void find_log_likelihood() {
     log_likelihood_ = pass(sampled(normals().draws(accurate_draws(panel_), kDrawSets), false)).log_likelihood;
   }
@@ -151,9 +153,15 @@ class Climb {
       prior_.learn(means_, gradient, {sums.log_likelihood, {}, {}, derivatives.diagonal});
     }
     prior_.add_gradient(means_, derivatives.gradient);
-    gain += move_means(means_, prior_, derivatives);
-    learner_->finish_step(prior_);
+    const Buffer<double> before = means_.values;
+    const double of_newton = move_means(means_, prior_, derivatives);
+    learner_->finish_step();
     prior_.centre(means_[Block::utilities]);
+    // finish_step() may have taken some of that step back.
+    double of_move = 0;
+    for (size_t cell = 0; cell < size; ++cell)
+      of_move += derivatives.diagonal[cell] * std::pow(means_.values[cell] - before[cell], 2) / 2;
+    gain += std::min(of_newton, of_move);
     return gain;
   }
 
@@ -187,26 +195,26 @@ HierarchicalEstimate fit_hierarchy(const Panel& panel, const Hierarchy& start, P
   // The draws' own error, which no step can remove, grows with the people.
   const auto parameters =
       static_cast<double>(terms * (start.means.components() + (is_full ? terms : kCatalogueDirections) / 2));
-  const double tolerance = (options.is_quick ? 5 : 1) * (2e-3 * parameters + 1e-5 * panel.people());
+  const double tolerance = 2e-3 * parameters + 1e-5 * panel.people();
 
   // Among very many people, a sample finds nearly the same population, and only the last steps need them all.
   constexpr double kSamplePersons = 4000;
   const double fraction = kSamplePersons / static_cast<double>(panel.persons());
   std::optional<HierarchicalEstimate> of_sample;
-  if (is_full && !options.is_quick && fraction < 0.25) {
+  if (is_full && fraction < 0.25) {
     Random random = random_stream(options.seed, 1);
     of_sample =
         fit_hierarchy(reweighted(panel, draw_sample(panel.weights, fraction, random)), start, prior, options);
   }
 
+  constexpr size_t kMostSteps = 200;
   Climb climb(panel, of_sample ? of_sample->hierarchy : start, std::move(prior), options);
   if (of_sample) climb.settle_sites();
-  const bool converged =
-      of_sample ? of_sample->converged : climb.climb_bound(options.is_quick ? 40 : 200, tolerance);
-  if (options.is_quick) return climb.estimate(converged);
+  const bool converged = of_sample ? of_sample->converged : climb.climb_bound(kMostSteps, tolerance);
   // The bound leaves the spreads a few percent short. Among thousands of terms, draws cannot mend that.
   constexpr size_t kMendingSteps = 8;
   if (is_full) climb.climb_likelihood(kMendingSteps, tolerance);
+  climb.finish();
   climb.find_log_likelihood();
   return climb.estimate(converged);
 }

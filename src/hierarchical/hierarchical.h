@@ -13,8 +13,6 @@ struct Hierarchy {
 };
 
 struct HierarchicalOptions {
-  // Stops at the variational optimum, and sooner, and leaves the log-likelihood a bound.
-  bool is_quick = false;
   uint64_t seed = 0;
   // Terms that a catalogue gives no variance of their own.
   std::vector<Item> without_own = {};

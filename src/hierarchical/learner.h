@@ -50,7 +50,9 @@ class Learner {
   // many nats the move gains.
   virtual double update(Sites& sites, MeanDerivatives& derivatives) = 0;
   // After the means have moved too.
-  virtual void finish_step(const Prior& /*prior*/) {}
+  virtual void finish_step() {}
+  // After the last step.
+  virtual void finish() {}
 };
 
 // The means and the spread are the fit's, and change between passes. A spread without terms is given a start.

@@ -38,17 +38,6 @@ void settle(Posterior& posterior, size_t component, Site site, size_t set) {
     ++step;
 }
 
-Posteriors hierarchical_posteriors(const Panel& panel, const Parameters& means, const Spread& spread,
-                                   size_t draws) {
-  const size_t components = means.components();
-  Posteriors result{Buffer<double>(panel.persons() * components), Buffer<double>(panel.persons())};
-  integrate_spread(panel, means, spread, {draws, kDrawSets, false}, [&](const Placed& placed) {
-    result.log_likelihoods[placed.person] = placed.log_likelihood;
-    std::copy_n(placed.membership.begin(), components, &result.memberships[placed.person * components]);
-  });
-  return result;
-}
-
 double hierarchical_log_likelihood(const Panel& panel, const Parameters& means, const Spread& spread) {
   return integrate_spread(panel, means, spread, {accurate_draws(panel), kDrawSets, false}, {});
 }

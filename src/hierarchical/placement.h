@@ -4,17 +4,12 @@
 
 namespace mmnl {
 
-// Draws for each person and component. The first serves to compare two models on the same people, whose
-// errors of integration are then much alike.
+// Draws for each person and component.
 inline constexpr size_t kQuickDraws = 64;
 inline constexpr size_t kPlacingDraws = 128;
 inline constexpr size_t kAccurateDraws = 512;
 
-// Each person's log-likelihood, before their weight, and their membership. The means and the spread have the
-// same terms, and may have more items than the panel.
-Posteriors hierarchical_posteriors(const Panel& panel, const Parameters& means, const Spread& spread,
-                                   size_t draws = kAccurateDraws);
-
+// Here and below, the means and the spread have the same terms, and may have more items than the panel.
 double hierarchical_log_likelihood(const Panel& panel, const Parameters& means, const Spread& spread);
 
 // Visits each person with their deviations, on any thread. A person's result depends only on their own rows.

@@ -6,6 +6,7 @@
 
 #include "hierarchical/placement.h"
 #include "summary/resolve.h"
+#include "summary/sampling.h"
 #include "support/answers.h"
 #include "support/scoped_host.h"
 #include "support/tastes.h"
@@ -51,10 +52,13 @@ TEST(Hierarchical, LikelihoodOfEveryFormIsThePlainIntegral) {
     const Panel panel = resolve_summary(summarise(answers)).panel;
     ASSERT_EQ(panel.items, 5);
     on_each_instruction_set([&] {
-      const Posteriors found = hierarchical_posteriors(panel, truth.means, truth.spread, 4096);
-      for (size_t person = 0; person < likelihoods.size(); ++person)
-        EXPECT_NEAR(found.log_likelihoods[person], std::log(likelihoods[person] / kPlainDraws), 0.08)
+      for (size_t person = 0; person < likelihoods.size(); ++person) {
+        std::vector<double> alone(panel.persons());
+        alone[person] = 1;
+        EXPECT_NEAR(hierarchical_log_likelihood(reweighted(panel, alone), truth.means, truth.spread),
+                    std::log(likelihoods[person] / kPlainDraws), 0.08)
             << items;
+      }
     });
   }
 }

@@ -23,8 +23,9 @@ SELECT items, fitted.log_likelihood > best.log_likelihood - 0.02 AS as_good_as_t
        fitted.log_likelihood > finite.log_likelihood + 0.2 AS better_than_one_ranking
 FROM fits, mmnl_evaluate(model, held_out, known) fitted, mmnl_evaluate(truth, held_out, known) best,
      mmnl_evaluate(mmnl_fit(known, 1), held_out, known) finite ORDER BY 1;
-SELECT items, avg((t.utility BETWEEN low AND high)::int) > 0.8 AS covered, max(std_error) < 0.15 AS narrow
-FROM fits, mmnl_intervals(model, known) JOIN mmnl_scores(truth) t USING (item) GROUP BY 1 ORDER BY 1;
+-- The items share most of their error, so one data set shows only its size. A study counts the coverage.
+SELECT items, sqrt(avg(((i.utility - t.utility) / std_error) ^ 2)) < 2 AS within_their_errors, max(std_error) < 0.15 AS narrow
+FROM fits, mmnl_intervals(model, known) i JOIN mmnl_scores(truth) t USING (item) GROUP BY 1 ORDER BY 1;
 -- Scores and individual utilities put a person's items in one order.
 SELECT items, bool_and(rank = place) AS one_order
 FROM fits, LATERAL (SELECT mmnl_rankings(respondent, ranked) FROM answers WHERE answers.items = fits.items AND respondent = 1) s (own),
@@ -63,5 +64,16 @@ FROM conjoint, mmnl_scores(model) WHERE component = 1 AND rank = 1;
 SELECT corr(utility, per_price) > 0.75 AS own_prices
 FROM conjoint, mmnl_individuals(model, summary, 0) JOIN people ON who = respondent WHERE name = 'cents';
 
+-- Attributes that move together, in a catalogue: people's own coefficients still predict.
+SELECT own.log_likelihood > alike.log_likelihood + 0.02 AS with_a_catalogue
+FROM (SELECT mmnl_alternatives(who, task, abs(hashint4(who * 99 + task * 3 + item)) % 70, liking, 'cents', cents, 'rounded', round(cents / 50), 'place', item) AS summary
+      FROM offers WHERE task <= 8) known,
+     (SELECT mmnl_alternatives(who, task, abs(hashint4(who * 99 + task * 3 + item)) % 70, liking, 'cents', cents, 'rounded', round(cents / 50), 'place', item) AS summary
+      FROM offers WHERE task > 8) held_out,
+     mmnl_evaluate(mmnl_fit(known.summary, 1, 'hierarchical'), held_out.summary, known.summary) own,
+     mmnl_evaluate(mmnl_fit(known.summary, 1), held_out.summary) alike;
+
+SELECT mmnl_fit(mmnl_pairs(who, who * n % 5, (who * n + 1 + n % 3) % 5, 1e20), method => 'hierarchical')
+FROM generate_series(1, 30) who, generate_series(1, 8) n;
 SELECT mmnl_fit(mmnl_pairs(NULL, a, a % 5 + 1), method => 'hierarchical') FROM generate_series(1, 5) a;
 DROP TABLE truths, answers, fits, buckets, people, offers, conjoint;

@@ -1,5 +1,6 @@
 #include "fit/hierarchy.h"
 
+#include "base/limits.h"
 #include "hierarchical/hierarchical.h"
 #include "hierarchical/placement.h"
 #include "model/units.h"
@@ -25,6 +26,20 @@ void require_personal_evidence(const FitRows& rows) {
                        " respondents times items, not ", entries),
                 "Say which items each respondent saw, with mmnl_rankings or mmnl_choices.");
   }
+}
+
+// A spread can only add to the likelihood of the start, so a climb that ends far below it has run away.
+void require_finite(const HierarchicalEstimate& found, std::optional<double> at_start) {
+  const Parameters means(found.hierarchy.means);
+  const Spread& spread = found.hierarchy.spread;
+  bool is_finite =
+      std::isfinite(found.log_likelihood) && found.log_likelihood > 2 * at_start.value_or(-HUGE_VAL) - 100;
+  for (size_t term = 0; term < spread.terms(); ++term) {
+    poll_at(term);
+    is_finite &=
+        std::isfinite(means.at(term, 0)) && spread.covariance(term, term) < kMaxUtility * kMaxUtility / 100;
+  }
+  if (!is_finite) refuse_unbounded_tastes();
 }
 
 }  // namespace
@@ -58,6 +73,7 @@ Model fit_hierarchical_model(const FitRows& rows, const FitOptions& options,
       fit_hierarchy(layered ? *layered : summary.panel, {std::move(estimate.mixture), std::move(spread)},
                     Prior(options.fixed_prior(), estimate.learned, evidence),
                     {.seed = options.seed, .without_own = folded_terms(summary)});
+  require_finite(found, estimate.log_likelihood);
   if (layered)
     found.log_likelihood =
         hierarchical_log_likelihood(summary.panel, found.hierarchy.means, found.hierarchy.spread);

@@ -47,7 +47,7 @@ class CatalogueLearner final : public Learner {
   std::span<double> scale() override { return {&own_spread_, 1}; }
 
   void prepare() override {
-    const double typical = std::clamp(own_spread_ * own_spread_, kFaintest, kWidest);
+    const double typical = std::clamp(own_spread_ * own_spread_, kFaintestVariance, kWidestVariance);
     for (double& variance : spread_.own_variances) variance *= typical / typical_variance_;
     own_spread_ = std::sqrt(typical_variance_ = typical);
     for (const Item term : without_own_) spread_.own_variances[term] = 0;
@@ -107,7 +107,7 @@ class CatalogueLearner final : public Learner {
         std::accumulate(people.begin(), people.end(), 1 - static_cast<double>(components));
     for (size_t row = 0; row < kRank; ++row) {
       for (size_t k = 0; k < components; ++k) squares[row] -= centres[k][row] * centres[k][row] / people[k];
-      squares[row] /= everyone;
+      squares[row] = is_held_[row] ? 1 : squares[row] / everyone;
     }
     shift_means(centres, people);
     rescale_directions(squares);
@@ -137,16 +137,20 @@ class CatalogueLearner final : public Learner {
       sizes[row] += std::pow(spread_.loadings[cell] *= std::sqrt(squares[row]), 2);
     }
     if (++steps_ <= kOpeningSteps) return;
+    // Variational Bayes prunes too readily where most terms are rare. So the less the rows measure even of
+    // the best direction, the closer the weak ones are held to the mean.
+    for (size_t row = 0; row < kRank; ++row) sizes[row] /= measured[row];
+    const double unmeasured = 1 - std::ranges::max(measured) / static_cast<double>(spread_.terms());
+    const double least = unmeasured * unmeasured * std::reduce(sizes.begin(), sizes.end()) / kRank;
     for (size_t row = 0; row < kRank; ++row) {
-      const double ratio = std::clamp(sizes[row] / measured[row] / variances_[row], 0.5, 2.0);
-      variances_[row] = std::clamp(variances_[row] * ratio, kFaintest, kWidest);
+      is_held_[row] = sizes[row] < least;
+      const double ratio = std::clamp(std::max(sizes[row], least) / variances_[row], 0.5, 2.0);
+      variances_[row] = std::clamp(variances_[row] * ratio, kFaintestVariance, kWidestVariance);
     }
   }
 
   // From random loadings, directions take some steps to emerge. They are not judged before.
   static constexpr size_t kOpeningSteps = 8;
-  static constexpr double kFaintest = 1e-6;
-  static constexpr double kWidest = 100;
 
   struct Entry {
     uint32_t person;
@@ -188,11 +192,11 @@ class CatalogueLearner final : public Learner {
         double squares = 0;
         for (size_t term = 0; term < spread_.terms(); ++term) squares += std::pow(spread_.of(term)[row], 2);
         variances_[row] =
-            std::clamp(squares / static_cast<double>(spread_.terms()), kFirstVariance / 10, kWidest);
+            std::clamp(squares / static_cast<double>(spread_.terms()), kFirstVariance / 10, kWidestVariance);
       }
-      typical_variance_ =
-          std::max(kFaintest, std::reduce(spread_.own_variances.begin(), spread_.own_variances.end()) /
-                                  static_cast<double>(spread_.terms()));
+      typical_variance_ = std::max(kFaintestVariance,
+                                   std::reduce(spread_.own_variances.begin(), spread_.own_variances.end()) /
+                                       static_cast<double>(spread_.terms()));
       steps_ = kOpeningSteps;
       return;
     }
@@ -298,10 +302,10 @@ class CatalogueLearner final : public Learner {
     }
     // The terms of one row move together, which can double the information.
     const double ratio = std::clamp(1 + (scatter - measured) / information / 2, 0.5, 2.0);
-    typical_variance_ = std::clamp(typical_variance_ * ratio, kFaintest, kWidest);
+    typical_variance_ = std::clamp(typical_variance_ * ratio, kFaintestVariance, kWidestVariance);
     for (size_t term = 0; term < spread_.terms(); ++term) {
       double& variance = spread_.own_variances[term];
-      variance = std::min(kWidest,
+      variance = std::min(kWidestVariance,
                           (variance * variance * evidence_[term].scatter + kPriorPeople * typical_variance_) /
                               (variance * evidence_[term].measured + kPriorPeople));
     }
@@ -316,9 +320,10 @@ class CatalogueLearner final : public Learner {
   std::vector<Item> without_own_;
   std::vector<double> doubts_;
   CatalogueNormals normals_;
-  std::vector<double> variances_;  // of the loadings on each direction, in their prior
-  double typical_variance_ = 0;    // the centre of the own variances' prior
-  double own_spread_ = 0;          // its root, which momentum moves
+  std::vector<double> variances_;      // of the loadings on each direction, in their prior
+  std::array<bool, kRank> is_held_{};  // at the floor, where rescaling would fight the prior
+  double typical_variance_ = 0;        // the centre of the own variances' prior
+  double own_spread_ = 0;              // its root, which momentum moves
   size_t steps_ = 0;
   std::vector<size_t> starts_;  // of each term's entries
   Buffer<Entry> entries_;

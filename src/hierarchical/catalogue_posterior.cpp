@@ -179,27 +179,34 @@ class CatalogueNormals::Person final : public Posterior {
   }
 
   double move(Site site, const V* tastes, V* gradients, const V* diagonals) {
+    const auto mean = [](V block) { return static_cast<float>(sum_of_lanes(block) / DrawLanes::kCount); };
     double gain = 0;
     float* quadratic = site.quadratic();
     for (size_t term = 0; term < rows_.terms(); ++term) {
-      const auto mean = [](V block) { return static_cast<float>(sum_of_lanes(block) / DrawLanes::kCount); };
-      const float diagonal = mean(diagonals[term]);
+      const float diagonal = mean(diagonals[term]) + 1e-12F;
       const float taste = mean(tastes[term]);
       const float gradient = mean(gradients[term]);
+      const V offsets = tastes[term] - taste;
       // What a term was compared with is uncertain too, so the rows pin it down less than the diagonal says.
       // To second order, by the variance that the others give its gradient (Opper and Winther 2001).
-      const V of_others = gradients[term] - gradient + diagonal * (tastes[term] - taste);
-      const float curvature = diagonal * diagonal / (diagonal + mean(of_others * of_others) + 1e-20F);
+      const V of_others = gradients[term] - gradient + diagonal * offsets;
+      const float others = mean(of_others * of_others);
+      const float curvature = diagonal / (1 + others / diagonal);
+      // All the terms step at once, so a step must allow for the rest of the Hessian's row, whose length
+      // that variance also shows.
+      const float rest = std::min(std::sqrt(others / (mean(offsets * offsets) + 1e-12F)), 4 * diagonal);
       const float miss = gradient - (quadratic[2 * term] - quadratic[2 * term + 1] * taste);
       const Item own = deviation.seen[term].term;
       const double variance = spread_.covariance(own, own);
-      gain += miss * miss * variance / (1 + variance * curvature) / 2;
-      gradients[term][0] = gradient + curvature * taste;
-      gradients[term][1] = curvature;
+      gain += miss * miss * variance / (1 + variance * diagonal) / 2;
+      const float change = curvature - quadratic[2 * term + 1];
+      const float taken = std::min(1.0F, 1.5F * curvature / (diagonal + rest));
+      gradients[term][0] = taken * miss + change * taste;
+      gradients[term][1] = change;
     }
     const float part = site.damping(gain);
-    for (size_t cell = 0; cell < 2 * rows_.terms(); ++cell)
-      quadratic[cell] += part * (gradients[cell / 2][cell % 2] - quadratic[cell]);
+    for (size_t cell = 0; cell < 2 * rows_.terms() && std::isfinite(gain); ++cell)
+      quadratic[cell] += part * gradients[cell / 2][cell % 2];
     return gain;
   }
 

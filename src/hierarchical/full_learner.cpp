@@ -136,7 +136,9 @@ class FullLearner final : public Learner {
     Spectrum ratios = eigendecompose(next);
     for (double& ratio : ratios.values) ratio = std::clamp(ratio, 0.25, 4.0);
     Matrix step = matrix_power(ratios, 1);
-    spread_.loadings = matrix_power(eigendecompose(sandwich(matrix_power(spectrum, 0.5), step)), 0.5).values;
+    Spectrum moved = eigendecompose(sandwich(matrix_power(spectrum, 0.5), step));
+    for (double& variance : moved.values) variance = std::clamp(variance, kFaintestVariance, kWidestVariance);
+    spread_.loadings = matrix_power(moved, 0.5).values;
     step.add(-1, identity(terms_, 1));
     scatter.add(-1, measured);
     return dot(scatter, step) / 4;

@@ -72,7 +72,7 @@ class FullNormals::Person final : public Posterior {
   // The site's posterior: its precision's factor, its centre, and that less the component's mean.
   void place(size_t component, Site site) {
     component_ = component;
-    for (;;) {
+    for (int halvings = 0;; ++halvings) {
       const float* hessian = site.quadratic() + size_;
       for (size_t row = 0; row < size_; ++row) {
         centre_[row] = normals_.spread_ == nullptr ? normals_.means_.at(row, component) : 0;
@@ -86,8 +86,10 @@ class FullNormals::Person final : public Posterior {
       }
       if (factor_.factorise()) break;
       // Few draws can leave a Hessian indefinite. Forgetting it by halves ends at the prior.
+      constexpr int kMostHalvings = 20;
+      if (halvings > kMostHalvings) refuse_unbounded_tastes();
       for (float& value : std::span(site.quadratic(), hessian - site.quadratic()))
-        value = std::isfinite(value) ? value / 2 : 0;
+        value = halvings < kMostHalvings ? value / 2 : 0;
     }
     factor_.solve(deviation.mean.data());
     for (size_t term = 0; term < size_; ++term) centre_[term] += deviation.mean[term];

@@ -12,6 +12,11 @@
 namespace mmnl {
 namespace {
 
+// A catalogue's diagonal Hessian suits items. Attributes move together, so they are worth a larger matrix.
+bool wants_full_covariance(const Panel& panel) {
+  return panel.items + panel.features <= (panel.features > 1 ? kMostFullTerms : kMostFullTerms / 2);
+}
+
 double inner(const Buffer<double>& a, const Buffer<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
@@ -66,9 +71,8 @@ class Climb {
         prior_(std::move(prior)),
         means_(start.means),
         spread_(start.spread),
-        learner_(panel.items + panel.features <= kMostFullTerms
-                     ? full_learner(panel, means_, spread_)
-                     : catalogue_learner(panel, means_, spread_, options)),
+        learner_(wants_full_covariance(panel) ? full_learner(panel, means_, spread_)
+                                              : catalogue_learner(panel, means_, spread_, options)),
         sites_(panel, normals(), means_.components()) {}
 
   // Takes every site to its optimum.
@@ -131,6 +135,7 @@ class Climb {
       const double gain = move(sums);
       momentum_.arrive({means_.values, spread_.loadings, learner_->scale()});
       learner_->prepare();
+      if (!std::isfinite(gain)) refuse_unbounded_tastes();
       if (gain < tolerance) return true;
     }
     return false;
@@ -191,7 +196,7 @@ Sites::Sites(const Panel& panel, const Normals& normals, size_t components) : co
 HierarchicalEstimate fit_hierarchy(const Panel& panel, const Hierarchy& start, Prior prior,
                                    const HierarchicalOptions& options) {
   const size_t terms = panel.items + panel.features;
-  const bool is_full = terms <= kMostFullTerms;
+  const bool is_full = wants_full_covariance(panel);
   // The draws' own error, which no step can remove, grows with the people.
   const auto parameters =
       static_cast<double>(terms * (start.means.components() + (is_full ? terms : kCatalogueDirections) / 2));
@@ -213,7 +218,7 @@ HierarchicalEstimate fit_hierarchy(const Panel& panel, const Hierarchy& start, P
   const bool converged = of_sample ? of_sample->converged : climb.climb_bound(kMostSteps, tolerance);
   // The bound leaves the spreads a few percent short. Among thousands of terms, draws cannot mend that.
   constexpr size_t kMendingSteps = 8;
-  if (is_full) climb.climb_likelihood(kMendingSteps, tolerance);
+  if (is_full) climb.climb_likelihood(kMendingSteps, tolerance / 4);
   climb.finish();
   climb.find_log_likelihood();
   return climb.estimate(converged);

@@ -5,6 +5,10 @@
 
 namespace mmnl {
 
+// Past these, a variance changes no prediction.
+inline constexpr double kFaintestVariance = 1e-6;
+inline constexpr double kWidestVariance = 1000;
+
 // Everybody's sites, which a fit keeps from one pass to the next.
 class Sites {
  public:

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/error.h"
 #include "hierarchical/draws.h"
 #include "model/parameters.h"
 #include "model/spread.h"
@@ -51,6 +52,11 @@ struct Site {
     return kMost - lost;
   }
 };
+
+[[noreturn]] inline void refuse_unbounded_tastes() {
+  throw Error(Fault::unanswerable, "people's tastes have no finite estimate from these rows",
+              "Huge times make each person's answers certain. Pass smaller ones, or use the default method.");
+}
 
 // Integrates over one person's taste at a time, for one thread.
 class Posterior {

@@ -59,9 +59,10 @@ class FullCovariance final : public SpreadCovariance {
     Matrix covariance = inner_product(sides, product(filling, sides));
 
     // An inverse of so few squares is too large by about persons / (persons - parameters measured).
+    // Half of that is left, since errors that are themselves uncertain cover less often.
     double measured = 0;
     for (size_t cell = 0; cell < bread.rows; ++cell) measured += 1 - prior_of(cell) * bread[cell][cell];
-    covariance.scale(std::max(0.25, 1 - measured / (fraction * summary.panel.people())));
+    covariance.scale(std::max(0.5, 1 - measured / 2 / (fraction * summary.panel.people())));
     Spectrum spectrum = eigendecompose(covariance);
     for (double& value : spectrum.values) value = std::sqrt(std::max(value, 0.0));
     spectrum.vectors.scale_columns(spectrum.values);
@@ -188,7 +189,7 @@ class CatalogueCovariance final : public SpreadCovariance {
 std::unique_ptr<Covariance> hierarchical_covariance(const Model& model, Summary summary) {
   // The summary may have a few terms that the model has not seen.
   const bool is_full =
-      model.spread.value().is_full() && summary.panel.items + summary.panel.features <= 2 * kMostFullTerms;
+      model.spread.value().is_full() && summary.panel.items + summary.panel.features <= kMostFullTerms + 8;
   if (is_full) return std::make_unique<FullCovariance>(model, std::move(summary));
   return std::make_unique<CatalogueCovariance>(model, std::move(summary));
 }

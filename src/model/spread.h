@@ -6,8 +6,8 @@
 
 namespace mmnl {
 
-// Up to this many terms, a covariance is full. A fit of more has kCatalogueDirections.
-inline constexpr size_t kMostFullTerms = 32;
+// Up to this many terms, a covariance may be full. Otherwise a fit has kCatalogueDirections.
+inline constexpr size_t kMostFullTerms = 64;
 inline constexpr size_t kCatalogueDirections = 8;
 
 // How people vary around their component. The terms are the items' utilities, then the features'

@@ -78,6 +78,7 @@ FROM shapes, (VALUES
   ('text', 'mmnl_summary_in(mmnl_summary_out(summary))', ''),
   ('info', 'mmnl_info(summary)', ''),
   ('fit', 'mmnl_fit(summary, 2)', ''),
+  ('hierarchical fit', 'mmnl_fit(summary, 1, ''hierarchical'')', ''),
   ('spectral fit', 'mmnl_fit(summary, 2, ''spectral'')', ''),
   ('log-likelihood', 'mmnl_log_likelihood((TABLE small_model), summary)', ''),
   ('memberships', '*', ', mmnl_memberships((TABLE small_model), summary)')

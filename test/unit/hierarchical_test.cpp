@@ -34,7 +34,7 @@ TEST(Hierarchical, LikelihoodOfEveryFormIsThePlainIntegral) {
   for (const size_t items : {9, 40}) {
     Random random(items);
     Hierarchy truth = random_hierarchy(items, 2, 0.6, random);
-    if (items <= kMostFullTerms) truth.spread.own_variances.clear();
+    if (items == 9) truth.spread.own_variances.clear();
     std::vector<Answer> answers;
     for (size_t kind = 0; kind < 2 * Answer::kKinds; ++kind) {
       answers.push_back(random_answer(static_cast<Answer::Kind>(kind % Answer::kKinds), 5, random));
@@ -101,6 +101,25 @@ TEST(Hierarchical, ThreadsChangeNothing) {
     EXPECT_EQ(alone.hierarchy.means, shared.hierarchy.means);
     EXPECT_EQ(alone.hierarchy.spread, shared.hierarchy.spread);
     EXPECT_EQ(alone.log_likelihood, shared.log_likelihood);
+  }
+}
+
+TEST(Hierarchical, ACancelStopsAThreadedFitAtAnyPoll) {
+  struct Cancelled {};
+  static size_t polls_left;
+  const ScopedHost threads(3);
+  host().check_interrupts = [] {
+    if (polls_left-- == 0) throw Cancelled{};
+  };
+  for (const size_t items : {6, 40}) {
+    Random random(items);
+    polls_left = SIZE_MAX;
+    const Hierarchy truth = random_hierarchy(items, 1, 1, random);
+    const Panel panel = simulate_people(truth, {200, 8, 3}, random).panel;
+    for (const size_t polls : {0, 10, 250, 450}) {
+      polls_left = polls;
+      EXPECT_THROW(fit_from(panel, truth.means), Cancelled);
+    }
   }
 }
 

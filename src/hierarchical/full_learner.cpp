@@ -126,7 +126,7 @@ class FullLearner final : public Learner {
   // for a wide normal on the spreads, which keeps them finite where nobody contradicts themselves.
   double move_covariance(const Spectrum& spectrum, Matrix scatter, Matrix measured) {
     constexpr double kSpreadPrecision = 0.01;
-    const double people = static_cast<double>(terms_);
+    const auto people = static_cast<double>(terms_);
     const Matrix& precision = normals_.precision();
     scatter.add(people * static_cast<double>(terms_) / dot(precision, identity(terms_, 1)), precision);
     measured.add(1, identity(terms_, people));

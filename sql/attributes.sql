@@ -138,7 +138,6 @@ SET client_min_messages = warning;
 SELECT model_gap(a, b) < 1e-3 AS same_items, a::jsonb -> 'item_attributes' = b::jsonb -> 'item_attributes' AS same_weights,
        (SELECT max(abs(x.coefficient - coefficient_of(b, component, name, level))) FROM mmnl_coefficients(a) x) < 1e-3 AS same_coefficients
 FROM mmnl_fit_table('chunks', 2, prior => 0.5) a, quiet_fit((SELECT mmnl_merge(summary) FROM chunks), 2) b;
-SELECT (mmnl_info(mmnl_fit(summary))).components AS chosen FROM fits WHERE design = 'brands';
 RESET client_min_messages;
 
 -- A model without items answers every function.

@@ -88,6 +88,10 @@ FROM fits, mmnl_info(model);
 SELECT * FROM mmnl_info(:model);
 
 -- mmnl_fit: no step in a utility or a share improves the log-likelihood less the prior, in any form or in a mix.
+-- That is a mixture's objective where times are whole and there are no draws.
+UPDATE answers SET times = 2 * times, outcome = round(outcome);
+UPDATE forms SET summary = outcome(call || ' FROM answers')::mmnl_summary;
+UPDATE fits SET (summary, model) = (SELECT summary, quiet_fit(summary, 2) FROM forms WHERE form = fits.form);
 INSERT INTO fits SELECT 'mixed', mmnl_merge(summary), quiet_fit(mmnl_merge(summary), 2) FROM forms;
 CREATE FUNCTION objective(model jsonb, summary mmnl_summary) RETURNS float8 LANGUAGE sql
   RETURN mmnl_log_likelihood(model::mmnl_model, summary)

@@ -17,6 +17,10 @@ SELECT abs(entropy - 1 - (SELECT sum(p * ln(p)) / (1500 * ln(3))
                                unnest(membership) p)) < 1e-9 AS entropy_matches
 FROM candidates WHERE components = 3;
 
+-- Two halves of the people find the same three groups.
+SELECT components, stability > 0.9 AS is_stable FROM candidates WHERE components IN (1, 3) ORDER BY 1;
+SELECT components, recommended FROM raw, mmnl_compare(s, 2);
+
 -- The default fit chooses by the same rule.
 SELECT (mmnl_info(mmnl_fit(s))).components FROM raw;
 \set VERBOSITY terse
@@ -31,7 +35,7 @@ FROM raw, mmnl_compare(s, 1, seed => 1) c JOIN candidates r USING (components), 
 -- A previous model gives its number unless told to choose, and never sways the choice.
 SELECT (mmnl_info(mmnl_fit(s, 0, previous => model))).components FROM raw, candidates WHERE components IN (1, 5);
 
--- The spectral method chooses among its own fits, and settles for one where the moments identify no more.
+-- The spectral method takes the same number, and settles for one where the moments identify no more.
 SELECT i.components, i.method
 FROM mmnl_info(mmnl_fit((SELECT mmnl_rankings(respondent, ranked) FROM truth, mmnl_simulate(model, 10000, 12, 2, 1)),
                         method => 'spectral')) i;
@@ -72,3 +76,11 @@ DROP TABLE truth, answers, raw, candidates, thin;
 SET client_min_messages = error;
 SELECT (mmnl_info(mmnl_fit(mmnl_pairs(n % 20000, least(a, b), greatest(a, b))))).components
 FROM (SELECT n, abs(hashint4(n) % 500) AS a, abs(hashint4(-n) % 500) AS b FROM generate_series(1, 200000) n) pairs;
+
+-- Two segments in a conjoint. Six picks from each of 300 people would not tell them from a smooth spread.
+\i test/support/helpers.sql
+\set people 1200
+\i test/support/offers.sql
+SELECT (mmnl_info(mmnl_fit(mmnl_alternatives(person, screen, brand, bought,
+                                             'price', price, 'colour', colour, 'boxed', boxed)))).components
+FROM offers;

@@ -35,30 +35,30 @@ FROM unnest(ARRAY['mmnl_choices(NULL, pick, ARRAY[1, 2, 3])', 'mmnl_top_k(r, ARR
 \pset format aligned
 SELECT standings(mmnl_fit(mmnl_pairs(NULL, w, l, 10), components => 1)) FROM votes;
 
--- times is a power of a named respondent's row, and a count of anonymous people.
+-- In a model's log-likelihood, times is a power of a named respondent's row, and a count of anonymous people.
 \set coins '''{"items": ["A", "B"], "shares": [0.5, 0.5], "utilities": [[1, 0], [0, 1]]}''::mmnl_model'
 SELECT abs(mmnl_log_likelihood(:coins, mmnl_pairs(1, 'A', 'B', 2.5))
            - ln((1 + exp(-1)) ^ -2.5 / 2 + (1 + exp(1)) ^ -2.5 / 2)) < 1e-12 AS named,
        abs(mmnl_log_likelihood(:coins, mmnl_pairs(NULL, 'A', 'B', 2.5)) - 2.5 * ln(0.5)) < 1e-12 AS anonymous;
 
--- Decay below 1 weakens what each row says of its respondent. The warning's factor brings the components back.
+-- Decay blurs no component, at any scale.
 CREATE TABLE aged AS
 SELECT respondent, ranked, 0.5 ^ (4 * noise(row_number() OVER ())) AS decay
 FROM mmnl_simulate('{"items": [1, 2, 3, 4, 5, 6], "shares": [0.7, 0.3],
                      "utilities": [[1, 1, 0, 0, -1, -1], [0, -1, 1, -1, 1, 0]]}', 4000, 6, 2, 1);
 SET client_min_messages = warning;
 SELECT factor, components, (SELECT abs(max(share) - 0.7) < 0.05 FROM mmnl_scores(model)) AS right_shares
-FROM unnest(ARRAY[1, 1.7]) factor,
+FROM unnest(ARRAY[0.1, 1, 1.7]) factor,
      mmnl_fit((SELECT mmnl_rankings(respondent, ranked, decay * factor) FROM aged)) model, mmnl_info(model);
 RESET client_min_messages;
 
 -- A merge reunites a respondent's rows across forms and id types, and its times multiplies theirs.
-SELECT mmnl_merge(s, 0.5)::text = (SELECT mmnl_rankings(7, r, n)::text
-                                   FROM (VALUES ('{1,2}'::int[], 1.5), ('{3,1}', 0.5)) v (r, n)) AS same
+SELECT mmnl_merge(s, 2)::text = (SELECT mmnl_rankings(7, r, n)::text
+                                 FROM (VALUES ('{1,2}'::int[], 6), ('{3,1}', 2)) v (r, n)) AS same
 FROM (SELECT mmnl_pairs(7, 1, 2, 3) UNION ALL SELECT mmnl_choices('7', '3', ARRAY['1', '3'])) parts (s);
 
--- Ratings make one ranking even across summaries. An item rated twice takes its mean, weighted by times, and the
--- ranking counts as its heaviest row: here A's (1 * 3 + 5 * 1) / 4 ties with B.
+-- Ratings make one ranking even across summaries. An item rated twice takes its mean, weighted by times: here A's
+-- (1 * 3 + 5 * 1) / 4 ties with B. A comparison counts as its lighter rating, so an old one fades.
 SELECT w.* FROM mmnl_wins((
   SELECT mmnl_merge(s, times)
   FROM (SELECT mmnl_ratings(1, 'A', 1), 3 UNION ALL SELECT mmnl_ratings(1, 'A', 5), 1

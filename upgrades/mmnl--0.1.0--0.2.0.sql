@@ -71,4 +71,7 @@ CALL mmnl_retire('mmnl_intervals(mmnl_model, mmnl_summary, float8, anyelement)':
 \include intervals.sql
 \include outcomes.sql
 
+CALL mmnl_retire('mmnl_compare(mmnl_summary, integer, float8, integer)'::pg_catalog.regprocedure);
+\include compare.sql
+
 DROP PROCEDURE mmnl_retire(pg_catalog.regprocedure);

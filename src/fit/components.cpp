@@ -1,65 +1,25 @@
 #include "fit/components.h"
 
-#include <atomic>
+#include <algorithm>
 #include <cmath>
 
-#include "base/host.h"
-#include "base/limits.h"
-#include "fit/attribute_diagnostics.h"
 #include "fit/diagnostics.h"
 #include "fit/refusals.h"
-#include "kernel/panel_likelihood.h"
-#include "selection/cross_validation.h"
-#include "spectral/spectral.h"
+#include "selection/echoes.h"
+#include "selection/groups.h"
 
 namespace mmnl {
 namespace {
 
-// The time to choose grows with the square of the number chosen.
-constexpr size_t kMostChosen = 20;
-
-// Whether the data could answer for fewer components. Too little memory stays an error, or the setting would
-// choose the model.
-bool asks_too_much(const Error& error) { return error.fault() == Fault::unanswerable; }
-
-Estimate estimate_beside(const Evidence& evidence, size_t components, const Mixture* neighbour,
-                         const FitOptions& options, Effort effort) {
-  SearchOptions search = search_options(components, options);
-  search.effort = effort;
-  if (neighbour != nullptr) search.starts.push_back({*neighbour, "neighbour"});
-  RowsInMemory rows(evidence);
-  return separate_components(rows, search);
+// Anonymous rows count people, and a count that is not whole is no count. Decay gives such numbers too, but
+// for rows that are given once, those are below 1.
+bool has_weights_as_counts(const Summary& summary) {
+  const Panel& panel = summary.panel;
+  const auto counts = std::span(panel.weights).subspan(panel.named);
+  return std::ranges::any_of(counts, [](double count) { return count > 1 && count != std::floor(count); });
 }
 
-// options.previous has no part in it: that model may have seen the people held out.
-FoldFitter likelihood_fitter(const FitOptions& options) {
-  return [&options](const Evidence& training, size_t components,
-                    const Mixture* neighbour) -> std::optional<Mixture> {
-    if (components > most_components(training)) return std::nullopt;
-    return estimate_beside(training, components, neighbour, options, kQuickEffort).mixture;
-  };
-}
-
-// Sets `is_spent` once the moments identify no more components.
-FoldFitter spectral_fitter(const FitOptions& options, std::atomic<bool>& is_spent) {
-  return [&](const Evidence& training, size_t components,
-             const Mixture* /*neighbour*/) -> std::optional<Mixture> {
-    try {
-      return spectral_fit(training.panel, components, options.fixed_prior(), options.seed);
-    } catch (const TooFewComponents&) {
-      return std::nullopt;
-    } catch (const Error& error) {
-      if (error.fault() != Fault::unanswerable) throw;
-      is_spent = true;
-      return std::nullopt;
-    }
-  };
-}
-
-struct Choice {
-  size_t components = 1;
-  std::string reason;
-};
+}  // namespace
 
 std::string why_no_more(const Evidence& evidence) {
   if (const char* answer = lone_answer(evidence.counts)) {
@@ -69,119 +29,69 @@ std::string why_no_more(const Evidence& evidence) {
   return concat("The summary has only ", counted(most_components(evidence), "distinct respondent"), ".");
 }
 
-// The most components that are tried, and why.
-Choice limit_of_choice(const Evidence& evidence) {
-  return std::min(
-      {Choice{most_components(evidence), why_no_more(evidence)},
-       Choice{most_worth_trying(evidence), "The items have too few comparisons each to try more."},
-       Choice{kMostChosen, "That is the most that are tried. More may predict better still."}},
-      [](const Choice& a, const Choice& b) { return a.components < b.components; });
-}
-
-Choice choose_number(const Evidence& evidence, const FitOptions& options) {
-  Choice limit = limit_of_choice(evidence);
-  if (limit.components == 1) return limit;
-  Choice choice;
-  try {
-    const std::optional<Panel> part = enough_to_choose(evidence, options.seed);
-    std::optional<Evidence> thinned;
-    // Spectral fits with too few components can be far worse than one, so their peak means nothing.
-    const bool is_spectral = options.method == Method::spectral;
-    std::atomic<bool> is_spent = false;
-    CrossValidation validation(part ? thinned.emplace(*part) : evidence,
-                               is_spectral ? spectral_fitter(options, is_spent) : likelihood_fitter(options),
-                               options.seed, CrossValidation::Scope::enough);
-    while (validation.tried() < limit.components &&
-           !(is_spectral ? is_spent.load() : validation.has_peaked())) {
-      require_answerable(evidence, validation.tried() + 1, options.fixed_prior());
-      validation.try_next();
-      choice.components = validation.best();
-    }
-    if (choice.components == limit.components) return limit;
-    choice.reason = "More did not predict held-out respondents clearly better.";
-  } catch (const Error& error) {
-    if (!asks_too_much(error)) throw;
-    choice.reason = concat("More could not be tried: ", error.what(), ".");
+Choice choose_components(const Summary& summary, const Evidence& evidence) {
+  const size_t most = std::min(most_components(evidence), kMostChosen);
+  if (most == 1) return {1, why_no_more(evidence)};
+  const Groups groups = find_groups(evidence, most);
+  Choice choice{
+      std::min(groups.count + groups.loners.size(), most_components(evidence)),
+      groups.count == kMostChosen
+          ? "That is the most that are tried."
+          : "A component counts only if it would come out again, and is a group beyond personal variation."};
+  const Echo echo = groups.count > 1 || groups.vary_by_degree ? find_echo(evidence.panel) : Echo::none;
+  if (echo != Echo::none) {
+    choice.remarks.push_back(
+        {Remark::Level::warning,
+         echo == Echo::repeated
+             ? "every row of a respondent comes more than once, so components may be noise"
+             : "no respondent's rows ever contradict each other, so components may be noise",
+         echo == Echo::repeated ? "Rows that a join has doubled look like strong personal taste."
+                                : "Rows that were split from one ranking look like strong personal taste.",
+         "Give each answer once, and a ranking as one row. If these are separate answers, all is well."});
+  } else if (groups.vary_by_degree) {
+    choice.remarks.push_back({Remark::Level::notice,
+                              groups.count == 1 ? "tastes differ by degree rather than in groups"
+                                                : "tastes also differ by degree within the groups",
+                              "More groups would predict no better than tastes that vary smoothly.",
+                              "For each person's own taste, use method => 'hierarchical'."});
+  }
+  for (const size_t person : groups.loners) {
+    choice.remarks.push_back(
+        {Remark::Level::notice,
+         concat("one component is for respondent ", quoted_id(summary.respondents[person]),
+                ", who gave very many answers and is like no group"),
+         {},
+         "If that is a bot or a shared account, leave its rows out."});
+  }
+  if (choice.components > 1 && has_weights_as_counts(summary)) {
+    choice.remarks.push_back(
+        {Remark::Level::warning,
+         "anonymous rows have times that are not whole, so these components may be noise",
+         "times counts people. Survey weights passed as times make a few people's answers look like a "
+         "group's.",
+         "Give each row a respondent, and pass survey weights to mmnl_survey_weights."});
   }
   return choice;
 }
 
-// One less the entropy of people's memberships, as a part of the most that it could be.
-double relative_entropy(const Panel& panel, const Mixture& mixture) {
-  const size_t components = mixture.components();
-  if (components == 1) return 1;
-  const Buffer<double> memberships = PanelLikelihood(panel).posteriors(mixture, Precision::full).memberships;
-  double entropy = 0;
-  for (size_t cell = 0; cell < memberships.size(); ++cell) {
-    poll_at(cell);
-    const double membership = memberships[cell];
-    if (membership > 0) entropy -= panel.weights[cell / components] * membership * std::log(membership);
-  }
-  return std::max(0.0, 1 - entropy / (panel.people() * std::log(static_cast<double>(components))));
-}
-
-}  // namespace
-
-Estimate estimate_chosen_number(const Evidence& evidence, double people, const FitOptions& options,
+Estimate estimate_chosen_number(const FitRows& rows,
                                 const std::function<Estimate(size_t components)>& estimate,
                                 std::vector<Remark>& remarks) {
-  for (Choice choice = choose_number(evidence, options);; --choice.components) {
+  Choice choice = choose_components(rows.at_hand, rows.evidence_at_hand);
+  for (;; --choice.components) {
     try {
       Estimate found = estimate(choice.components);
-      // A fold's fit may have gained only by climbing on where the one before it stopped.
-      if (!degenerate_components(found.mixture, people).empty()) {
-        choice.reason = "One more came out empty, or as a duplicate.";
-        continue;
-      }
       remarks.push_back(
           {Remark::Level::notice, concat("chose ", counted(choice.components, "component"), " from the data"),
            choice.reason, "Pass components to set the number yourself. mmnl_compare shows the candidates."});
+      remarks.insert(remarks.end(), choice.remarks.begin(), choice.remarks.end());
       return found;
     } catch (const Error& error) {
-      if (choice.components == 1 || !asks_too_much(error)) throw;
+      // Too little memory stays an error, or the setting would choose the model.
+      if (choice.components == 1 || error.fault() != Fault::unanswerable) throw;
       choice.reason = concat("More could not be fitted: ", error.what(), ".");
     }
   }
-}
-
-size_t checked_max_components(int64_t components) {
-  if (components >= 1 && static_cast<size_t>(components) <= kMaxComponents) return components;
-  throw Error(components < 1 ? Fault::invalid_value : Fault::limit,
-              concat("max_components must be from 1 to ", kMaxComponents, ", not ", components),
-              "Every number of components from 1 to max_components is fitted.");
-}
-
-Comparison compare_components(const Summary& summary, const FitOptions& options) {
-  require_usable_rows(summary);
-  const Evidence evidence(summary.panel);
-  const size_t most = std::min(options.components, most_components(evidence));
-  require_answerable(evidence, most, options.fixed_prior());
-  require_memory(static_cast<double>(summary.items.size() * most * (4 * most + 40)), "keeping every model");
-  Comparison comparison;
-  remark_on_rows(summary, comparison.remarks);
-  Design design = summary.design;
-  remark_on_design(summary, design, comparison.remarks);
-  remark_on_items(summary.items, evidence.islands, find_one_sided_items(summary.panel), comparison.remarks);
-  if (most < options.components) {
-    comparison.remarks.push_back({Remark::Level::notice,
-                                  concat("stopped at ", counted(most, "component")),
-                                  why_no_more(evidence),
-                                  {}});
-  }
-
-  CrossValidation validation(evidence, likelihood_fitter(options), options.seed);
-  RowsInMemory rows(evidence);
-  std::vector<Candidate>& candidates = comparison.candidates;
-  for (size_t components = 1; components <= most; ++components) {
-    const double held_out = validation.try_next();
-    const Mixture* neighbour = candidates.empty() ? nullptr : &candidates.back().model.mixture;
-    Estimate estimate = estimate_beside(evidence, components, neighbour, options, kThoroughEffort);
-    const double entropy = relative_entropy(summary.panel, estimate.mixture);
-    candidates.push_back({make_model(summary, rows, summary.panel.people(), std::move(estimate), options),
-                          summary.panel.people() > 1 ? std::optional(held_out) : std::nullopt, entropy});
-  }
-  comparison.recommended = validation.best();
-  return comparison;
 }
 
 }  // namespace mmnl

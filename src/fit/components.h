@@ -1,38 +1,29 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <vector>
 
 #include "fit/fit.h"
 
-// How many components the data holds. docs/how-it-works/components.md explains the rule.
 namespace mmnl {
 
-// Chooses the number, fits it with estimate(number), and adds a remark that says so. It settles for fewer
-// where memory or the method allows no more, so it fails only where one component would. `evidence` may be of
-// a sample of the `people`.
-Estimate estimate_chosen_number(const Evidence& evidence, double people, const FitOptions& options,
+// How many components to fit when the user gives no number. docs/how-it-works/components.md explains the
+// rule.
+struct Choice {
+  size_t components = 1;
+  std::string reason;
+  std::vector<Remark> remarks = {};  // what the user should know besides
+};
+
+// `evidence` is the summary's.
+Choice choose_components(const Summary& summary, const Evidence& evidence);
+
+// Why most_components is no more.
+std::string why_no_more(const Evidence& evidence);
+
+// Chooses the number, fits it with estimate(number), and adds remarks that say so. It settles for fewer where
+// the method allows no more, so it fails only where one component would.
+Estimate estimate_chosen_number(const FitRows& rows,
                                 const std::function<Estimate(size_t components)>& estimate,
                                 std::vector<Remark>& remarks);
-
-// One row of mmnl_compare.
-struct Candidate {
-  Model model;
-  std::optional<double> held_out_log_likelihood;  // unknown with only one person
-  double entropy = 1;  // 1 if every person's component is certain, 0 if all are equally likely
-};
-
-struct Comparison {
-  std::vector<Candidate> candidates;  // with 1, 2, ... components
-  size_t recommended = 1;
-  std::vector<Remark> remarks;
-};
-
-size_t checked_max_components(int64_t components);
-
-// Fits up to options.components, or as many as the rows could tell apart. Takes a summary whose ratings are
-// resolved.
-Comparison compare_components(const Summary& summary, const FitOptions& options);
 
 }  // namespace mmnl

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/host.h"
 #include "fit/numbering.h"
@@ -93,6 +94,58 @@ void remark_on_lookalikes(const Names& ids, std::string_view noun, std::vector<R
                      std::string(kLookalikeCure)});
 }
 
+// Such as "component 2 is empty", or nothing.
+std::string degenerate_components(const Mixture& mixture, double people) {
+  std::string list;
+  const auto is_empty = [&](size_t k) {
+    return mixture.shares[k] < 0.01 && mixture.shares[k] * people < 0.5;
+  };
+  for (size_t k = 0; k < mixture.components(); ++k) {
+    poll();
+    size_t twin = 0;
+    while (twin < k && (is_empty(twin) || !are_duplicates(mixture, twin, k))) ++twin;
+    if (is_empty(k)) {
+      append(list, "; ", concat("component ", k + 1, " is empty"));
+    } else if (twin < k) {
+      append(list, "; ", concat("component ", k + 1, " duplicates component ", twin + 1));
+    }
+  }
+  return list;
+}
+
+// The standard deviation of the utilities that a component's people meet.
+double spread_of(const Model& model, size_t k) {
+  const Mixture& mixture = model.mixture;
+  double total = std::numeric_limits<double>::min();
+  double sum = 0;
+  double squares = 0;
+  for (size_t item = 0; item < model.appearances.size(); ++item) {
+    poll_at(item);
+    total += model.appearances[item];
+    sum += model.appearances[item] * mixture.utility(item, k);
+    squares += model.appearances[item] * std::pow(mixture.utility(item, k), 2);
+  }
+  double variance = squares / total - std::pow(sum / total, 2);
+  for (size_t feature = 0; feature < model.design.features.size(); ++feature)
+    variance += std::pow(
+        mixture.coefficients[feature * mixture.components() + k] * model.design.features[feature].spread, 2);
+  return std::sqrt(std::max(0.0, variance));
+}
+
+void remark_on_random_answers(const Model& model, std::vector<Remark>& remarks) {
+  // With this spread, the better of two items wins 54% of the time.
+  constexpr double kIndifferent = 0.15;
+  std::vector<double> spreads;
+  for (size_t k = 0; k < model.mixture.components(); ++k) spreads.push_back(spread_of(model, k));
+  for (size_t k = 0; k < spreads.size(); ++k) {
+    if (spreads[k] >= std::min(kIndifferent, std::ranges::max(spreads) / 4)) continue;
+    remarks.push_back({Level::notice,
+                       concat("component ", k + 1, " answers almost at random"),
+                       {},
+                       "It may hold bots or careless respondents. mmnl_memberships shows who they are."});
+  }
+}
+
 }  // namespace
 
 std::string skip_reasons(const Tally& tally) {
@@ -130,6 +183,18 @@ void remark_on_rows(const Summary& summary, std::vector<Remark>& remarks) {
   }
 }
 
+void remark_on_respondents(const Summary& summary, const Counts& counts, std::vector<Remark>& remarks) {
+  constexpr size_t kMany = 10;
+  const auto [rows, person] = counts.busiest;
+  if (counts.persons < kMany || 2 * rows <= counts.rows) return;
+  remarks.push_back(
+      {Level::warning,
+       concat("respondent ", quoted_id(summary.respondents[person]), " gave ",
+              std::floor(100 * rows / counts.rows), "% of the rows"),
+       "Their answers outweigh everybody else's in their component.",
+       "If that is a bot, or an id that stands for unknown people, leave its rows out or pass NULL."});
+}
+
 void remark_on_items(const Names& items, const Islands& islands, const OneSidedItems& one_sided,
                      std::vector<Remark>& remarks) {
   if (islands.count > 1) {
@@ -150,24 +215,6 @@ void remark_on_items(const Names& items, const Islands& islands, const OneSidedI
   }
 }
 
-std::string degenerate_components(const Mixture& mixture, double people) {
-  std::string list;
-  const auto is_empty = [&](size_t k) {
-    return mixture.shares[k] < 0.01 && mixture.shares[k] * people < 0.5;
-  };
-  for (size_t k = 0; k < mixture.components(); ++k) {
-    poll();
-    size_t twin = 0;
-    while (twin < k && (is_empty(twin) || !are_duplicates(mixture, twin, k))) ++twin;
-    if (is_empty(k)) {
-      append(list, "; ", concat("component ", k + 1, " is empty"));
-    } else if (twin < k) {
-      append(list, "; ", concat("component ", k + 1, " duplicates component ", twin + 1));
-    }
-  }
-  return list;
-}
-
 void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
   Mixture standardised = model.mixture;
   for (size_t cell = 0; cell < standardised.coefficients.size(); ++cell)
@@ -180,6 +227,7 @@ void remark_on_components(const Model& model, std::vector<Remark>& remarks) {
          {},
          "The data holds fewer components. Ask for fewer, or use components => 0 to choose from the data."});
   }
+  remark_on_random_answers(model, remarks);
   if (!model.report->converged) {
     remarks.push_back({Level::warning,
                        concat("the fit did not converge in ", counted(model.report->iterations, "iteration")),

@@ -118,10 +118,10 @@ Fit fit_rows(const FitRows& rows, const FitOptions& options) {
   if (options.method == Method::spectral) refuse_spectral_design(rows.at_hand.design);
   remark_on_rows(rows.at_hand, fit.remarks);
   remark_on_items(rows.at_hand.items, rows.all.evidence().islands, rows.one_sided, fit.remarks);
+  remark_on_respondents(rows.at_hand, rows.evidence_at_hand.counts, fit.remarks);
   const auto estimate_with = [&](size_t components) { return estimate_mixture(rows, components, options); };
   const auto estimate = [&] {
-    return options.components == 0 ? estimate_chosen_number(rows.evidence_at_hand, rows.people, options,
-                                                            estimate_with, fit.remarks)
+    return options.components == 0 ? estimate_chosen_number(rows, estimate_with, fit.remarks)
                                    : estimate_with(options.components);
   };
   fit.model = options.method == Method::hierarchical

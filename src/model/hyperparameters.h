@@ -9,7 +9,7 @@ inline constexpr double kDefaultPrior = 0.2;
 
 // What a fit learns of its prior. An item's mean utility over the components is
 //   neighbours * (that of the items it is compared with) + popularity * log(appearances) + noise,
-// and each component deviates from that mean. docs/how-it-works/method.md has the equations.
+// and each component deviates from that mean. docs/how-it-works/prior.md has the equations.
 struct Hyperparameters {
   double precision = kDefaultPrior;  // of the noise
   double deviation_precision = kDefaultPrior;

@@ -30,10 +30,18 @@ std::vector<Favourite> favourites_of(const Mixture& mixture, const std::vector<d
   return favourites;
 }
 
+// Three standard errors of an item's log ratio between a component and the others, were all its rows even
+// pairs.
+double noise_of(const Model& model, Item item, size_t k) {
+  const double share = model.mixture.shares[k];
+  return model.appearances.empty() ? 0 : 3 * std::sqrt(4 / (model.appearances[item] * share * (1 - share)));
+}
+
 // Items are chosen by their term in the symmetric Kullback-Leibler divergence from everyone else. The ratio
 // alone would pick rare items, whose scores are mostly noise.
-std::vector<Contrast> contrasts_of(const Mixture& mixture, const std::vector<double>& scores, size_t k,
+std::vector<Contrast> contrasts_of(const Model& model, const std::vector<double>& scores, size_t k,
                                    size_t each_way) {
+  const Mixture& mixture = model.mixture;
   Mixture others;
   others.shares = mixture.shares;
   others.shares[k] = 0;
@@ -56,7 +64,7 @@ std::vector<Contrast> contrasts_of(const Mixture& mixture, const std::vector<dou
   for (Item item = 0; item < mixture.items(); ++item) {
     poll_at(item);
     const auto [difference, log_ratio] = gap_of(item);
-    if (std::abs(log_ratio) < kLeastLogRatio) continue;
+    if (std::abs(log_ratio) < std::max(kLeastLogRatio, noise_of(model, item, k))) continue;
     (log_ratio > 0 ? liked : disliked).offer(item, difference * log_ratio);
   }
 
@@ -99,7 +107,7 @@ std::vector<Profile> profiles_of(const Model& model, size_t top) {
   for (size_t k = 0; k < mixture.components(); ++k) {
     poll();
     profiles.push_back({mixture.shares[k], favourites_of(mixture, scores, k, items),
-                        contrasts_of(mixture, scores, k, std::min(items, kContrastsEachWay)),
+                        contrasts_of(model, scores, k, std::min(items, kContrastsEachWay)),
                         effects_of(model.design.features, mixture.coefficients, mixture.shares, k, 2 * top),
                         effects_of(model.design.traits, mixture.trait_effects, mixture.shares, k, top)});
   }

@@ -15,14 +15,38 @@ constexpr double kEntriesPerUtility = 100;
 constexpr double kFewestEntries = 100'000;
 constexpr double kFewestPersonsPerComponent = 500;
 
+double appearances_wanted(const Counts& counts, size_t components) {
+  return kEntriesPerUtility * static_cast<double>(components) *
+         std::reduce(counts.appearances.begin(), counts.appearances.end()) /
+         static_cast<double>(counts.entries);
+}
+
 }  // namespace
 
-double typical_appearances(std::vector<double> appearances) {
-  const double mark = 0.4 * std::accumulate(appearances.begin(), appearances.end(), 0.0);
+double typical_appearances(std::vector<double> appearances, double head) {
+  const double mark = head * std::accumulate(appearances.begin(), appearances.end(), 0.0);
   sort_polling(appearances.begin(), appearances.end(), std::greater<>());
   double passed = 0;
   return *std::find_if(appearances.begin(), appearances.end() - 1,
                        [&](double own) { return (passed += own) >= mark; });
+}
+
+double sample_fraction(const Evidence& evidence, size_t components, double head) {
+  const Counts& counts = evidence.counts;
+  return std::max({appearances_wanted(counts, components) / typical_appearances(counts.appearances, head),
+                   kFewestEntries / static_cast<double>(counts.cost),
+                   kFewestPersonsPerComponent * static_cast<double>(components) /
+                       static_cast<double>(evidence.panel.persons())});
+}
+
+std::vector<Item> merge_rare_items(const Counts& counts, double fewest) {
+  // Ballots need every item kept apart.
+  const auto is_common = [&](double own) { return counts.has_ballots || own >= fewest; };
+  const auto common = std::ranges::count_if(counts.appearances, is_common);
+  std::vector<Item> numbers;
+  for (Item next = 0; const double own : counts.appearances)
+    numbers.push_back(is_common(own) ? next++ : common);
+  return numbers;
 }
 
 Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t seed) : whole_(whole) {
@@ -35,20 +59,9 @@ Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t 
     part_.emplace(panel_ = std::move(neutral.panel));
     return;
   }
-  const auto size = static_cast<double>(components);
-  const double wanted =  // appearances of an item
-      kEntriesPerUtility * size * std::reduce(counts.appearances.begin(), counts.appearances.end()) / entries;
-  const double fraction =
-      scale * std::max({wanted / typical_appearances(counts.appearances),
-                        kFewestEntries / static_cast<double>(counts.cost),
-                        kFewestPersonsPerComponent * size / static_cast<double>(whole.panel.persons())});
+  const double fraction = scale * sample_fraction(whole, components);
   if (fraction > 0.5) return;
-
-  // Ballots need every item kept apart.
-  const auto is_common = [&](double own) { return counts.has_ballots || fraction * own >= wanted / 10; };
-  const auto common = std::count_if(counts.appearances.begin(), counts.appearances.end(), is_common);
-  Item next = 0;
-  for (const double own : counts.appearances) numbers_.push_back(is_common(own) ? next++ : common);
+  numbers_ = merge_rare_items(counts, appearances_wanted(counts, components) / 10 / fraction);
   Random random = random_stream(seed, 0);
   part_.emplace(panel_ =
                     reweighted(whole.panel, draw_sample(whole.panel.weights, fraction, random), numbers_));

@@ -8,8 +8,17 @@
 
 namespace mmnl {
 
-// The appearances of the least of the commonest items, which together have 40% of them all.
-double typical_appearances(std::vector<double> appearances);
+// The head is the commonest items, as the part of all appearances that they make up.
+inline constexpr double kUsualHead = 0.4;
+
+// The appearances of the head's rarest item.
+double typical_appearances(std::vector<double> appearances, double head = kUsualHead);
+
+// The fraction of the persons that is enough to tell this many components apart.
+double sample_fraction(const Evidence& evidence, size_t components, double head = kUsualHead);
+
+// New numbers for the items, in which all that have fewer appearances share the last.
+std::vector<Item> merge_rare_items(const Counts& counts, double fewest);
 
 // A panel small enough to try many starts on, and large enough to tell the components apart. Items too rare
 // to help with that count as one item, which a row may then list several times. A small panel is its own

@@ -1,6 +1,7 @@
 #include "search/search.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/host.h"
@@ -8,6 +9,7 @@
 #include "optimise/maximiser.h"
 #include "search/sample.h"
 #include "search/spare.h"
+#include "search/stitch.h"
 
 namespace mmnl {
 namespace {
@@ -64,12 +66,11 @@ class Search {
     return learns_prior_ ? fixed.ready_to_learn(rows_.evidence, layout_.components) : fixed;
   }
 
-  // Maximises, in turn with learning the prior, until neither has `tolerance` to gain.
-  bool converge(size_t passes, double tolerance) {
+  // Maximises, in turn with learning the prior, until the one has under `tolerance` to gain and the other
+  // under `enough`.
+  bool converge(size_t passes, double tolerance, double enough) {
     if (!maximiser_->objective().prior.learned()) return run_in_view(*maximiser_, passes, tolerance);
     constexpr size_t kMostRounds = 50;
-    // The marginal likelihood is approximate, and its last digits mean nothing.
-    const double enough = std::max(0.01, tolerance_);
     const size_t last = maximiser_->passes() + passes;
     for (size_t round = 0; round < kMostRounds && maximiser_->passes() < last; ++round) {
       Prior prior = maximiser_->objective().prior;
@@ -96,7 +97,7 @@ class Search {
         has_one_optimum() ? HUGE_VAL : maximiser_->point().value + 2 * static_cast<double>(layout_.size());
     converged_ = run_in_view(*maximiser_, most_passes(layout_), tolerance_, ceiling);
     if (maximiser_->point().value > ceiling || has_spare()) return false;
-    converged_ = converge(most_passes(layout_), tolerance_);
+    converged_ = converge(most_passes(layout_), tolerance_, tolerance_);
     return true;
   }
 
@@ -110,6 +111,7 @@ class Search {
     Start best =
         layout_.components == 1 ? only_start(part, is_partial) : best_on(sample, is_partial || scale > 1);
     best.parameters = sample.widen(best.parameters);
+    if (layout_.components > 1 && has_regions(part.panel, layout_.components)) try_stitching(at_hand, best);
     // Under a weak prior, a rare item at once fits the few people who saw it, and then holds them in
     // whichever component they started in. A few passes under a firm prior let them settle first.
     constexpr double kFirmPrior = 1;
@@ -121,13 +123,43 @@ class Search {
       run_in_view(*maximiser_, learns_prior_ ? 3 : 8, tolerance_);
       if (!learns_prior_) maximiser_->use_prior(first_prior(options_.prior));
     } else {
-      const bool has_trend = maximiser_->objective().prior.hyperparameters(1).neighbours > 0;
-      run_in_view(*maximiser_, most_passes(layout_), has_trend ? tolerance_ : rough);
+      constexpr size_t kFirstPasses = 10;
+      constexpr size_t kPassesForTrend = 300;
+      run_in_view(*maximiser_, kFirstPasses, rough);
+      if (may_have_trend()) run_in_view(*maximiser_, kPassesForTrend, tolerance_);
     }
     // What is left for a spare component to gain is noise.
-    converged_ = converge(most_passes(layout_), rough);
-    if (!has_spare()) converged_ = converge(most_passes(layout_), tolerance_);
+    converged_ = converge(most_passes(layout_), rough, tolerance_);
+    if (!has_spare()) converged_ = converge(most_passes(layout_), tolerance_, tolerance_);
     return is_partial;
+  }
+
+  // A trend along a ladder takes many passes to show, and must show before the prior is learned. Items that
+  // measurably differ from their neighbours, whatever those are, have none.
+  [[nodiscard]] bool may_have_trend() const {
+    Prior prior = maximiser_->objective().prior;
+    if (prior.hyperparameters(1).neighbours == 0) return false;
+    const Statistics& data = maximiser_->objective().statistics();
+    prior.learn(maximiser_->point().parameters, maximiser_->point().gradient, data);
+    const std::span diagonal = layout_.part(data.diagonal, Block::utilities);
+    const double per_item =
+        std::reduce(diagonal.begin(), diagonal.end()) / static_cast<double>(layout_.items);
+    return prior.learned()->neighbours > 0.5 || prior.learned()->precision > per_item;
+  }
+
+  void try_stitching(const Evidence& at_hand, Start& best) const {
+    const std::optional<Parameters> stitched = stitch_regions(at_hand.panel, best.parameters, options_);
+    if (!stitched) return;
+    const auto refined = [&](const Parameters& start) {
+      PanelLikelihood data(at_hand.panel);
+      Maximiser maximiser({data, {options_.prior, at_hand.islands}}, at_hand.counts.rows, start);
+      run_in_view(maximiser, 30, 10 * tolerance_);
+      return maximiser.point();
+    };
+    const Point whole = refined(best.parameters);
+    const Point joined = refined(*stitched);
+    best = joined.value > whole.value ? Start{joined.parameters, "stitched"}
+                                      : Start{whole.parameters, best.name};
   }
 
   // One component has one optimum. Each step that a sample takes towards it saves a pass over all the rows.
@@ -157,9 +189,9 @@ class Search {
     if (affordable >= 10) {
       maximiser_->use_full_precision();
       const bool is_single = layout_.components == 1;
-      converged_ |=
-          run_in_view(*maximiser_, std::min(affordable * (is_single ? 10 : 1), most_passes(layout_)),
-                      tolerance_ * (is_single ? 1e-20 : 1e-8));
+      const size_t passes = std::min(affordable * (is_single ? 10 : 1), most_passes(layout_));
+      converge(passes / 2, tolerance_ * 1e-5, tolerance_ * 1e-4);
+      converged_ |= run_in_view(*maximiser_, passes, tolerance_ * (is_single ? 1e-20 : 1e-8));
     }
     const Point& point = maximiser_->point();
     return {point.parameters.mixture(),

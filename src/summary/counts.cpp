@@ -93,11 +93,13 @@ Counts count_persons(const Panel& panel, size_t first, size_t last) {
   std::vector<double> appearances(panel.items);
   Totals totals;
   double ballots = 0;
+  std::pair<double, size_t> busiest;
   Pacer pacer;
   for (size_t person = first; person < last; ++person) {
     const std::span<const Word> words = panel.words_of(person);
     if (panel.weights[person] == 0 || words.empty()) continue;
     ++totals.persons;
+    const double rows_before = totals.rows;
     if (person < panel.named) totals.unevenness += (panel.weights[person] - 1) * (panel.weights[person] - 1);
     const Row lead(words.data());
     const bool is_lone = lead.length() == words.size() && lead.times() <= 1;
@@ -127,9 +129,10 @@ Counts count_persons(const Panel& panel, size_t first, size_t last) {
       totals.entries += rows * row.size();
       totals.cost += rows * row.size() + cost_of_ties(row);
     }
+    if (person < panel.named) busiest = std::max(busiest, {totals.rows - rows_before, person});
   }
   for (double& own : appearances) own += ballots;
-  return {totals, std::move(appearances)};
+  return {totals, std::move(appearances), busiest};
 }
 
 }  // namespace
@@ -202,6 +205,7 @@ Counts count_rows(const Panel& panel) {
   for (const Counts& part : std::span(parts).subspan(1)) {
     for (size_t item = 0; item < panel.items; ++item) total.appearances[item] += part.appearances[item];
     total += part;
+    total.busiest = std::max(total.busiest, part.busiest);
   }
   return total;
 }

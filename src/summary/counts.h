@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "summary/panel.h"
@@ -40,7 +41,8 @@ struct Totals {
 
 // How much evidence a panel holds.
 struct Counts : Totals {
-  std::vector<double> appearances;  // rows that compare each item; a ballot compares them all
+  std::vector<double> appearances;         // rows that compare each item; a ballot compares them all
+  std::pair<double, size_t> busiest = {};  // the rows of the named respondent who gave most, and who that is
 };
 
 Counts count_rows(const Panel& panel);

@@ -15,21 +15,21 @@ namespace {
 void weigh_rows(std::span<const Row> rows, std::vector<double>& weights) {
   weights.clear();
   for (const Row row : rows) {
-    double weight = row.has_weight() ? row.times() : 1;
+    double weight = row.weight();
     for (size_t other = 0; row.is_nested() && other < rows.size(); ++other)
       weight += rows[other].is_nested() && rows[other].size() > row.size() ? rows[other].times() : 0;
     weights.push_back(weight);
   }
 }
 
-void append_row(Row row, Buffer<Word>& words) {
+}  // namespace
+
+void append_answer(Row row, double count, Buffer<Word>& words) {
   const size_t start = words.size();
   words.resize(start + row.pattern_length() + 2);
-  words.resize(write_row(row, row.has_weight() ? 1 : row.times(), &words[start]) - words.data());
+  words.resize(write_row(row, count, &words[start]) - words.data());
   words[start] &= ~Row::kIsNested;
 }
-
-}  // namespace
 
 Layers::Layers(std::span<const double> weights)
     : heaviest_(*std::max_element(weights.begin(), weights.end())) {
@@ -68,12 +68,12 @@ Panel in_layers(const Panel& panel, std::vector<uint32_t>* ends) {
         pacer.advance(rows[index].size());
         if (layers.first_with(weights[index]) > layer) continue;
         if (!rows[index].is_nested()) {
-          append_row(rows[index], layered.words);
+          append_answer(rows[index], rows[index].answers(), layered.words);
         } else if (longest_list == nullptr || rows[index].size() > longest_list->size()) {
           longest_list = &rows[index];
         }
       }
-      if (longest_list != nullptr) append_row(*longest_list, layered.words);
+      if (longest_list != nullptr) append_answer(*longest_list, 1, layered.words);
       layered.add_person({}, panel.weights[person] * layers.thickness(layer));
       const float* traits = panel.trait_values.data() + person * panel.traits;
       layered.trait_values.insert(layered.trait_values.end(), traits, traits + panel.traits);

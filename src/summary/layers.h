@@ -27,6 +27,9 @@ class Layers {
   std::array<double, kCount> thickness_{};
 };
 
+// Appends the row as so many equal answers, without a weight.
+void append_answer(Row row, double count, Buffer<Word>& words);
+
 // The panel with each layer of a named respondent as a person of their own. `ends` gets, for each
 // respondent, the person after their last layer.
 Panel in_layers(const Panel& panel, std::vector<uint32_t>* ends = nullptr);

@@ -41,7 +41,8 @@ Likeness::Likeness(const Evidence& evidence) {
     link.weight = static_cast<float>(share);
   }
   return_probability /= static_cast<double>(appearances.size());
-  if (mixes_slowly(evidence.islands)) return;
+  // Along a bare chain, the mean of two neighbours says nothing that the rows do not.
+  if (3 * return_probability < 1 && mixes_slowly(evidence.islands)) return;
   links_ = Buffer<Link>();
   return_probability = 0;
 }

@@ -92,6 +92,8 @@ class Row {
   [[nodiscard]] bool has_weight() const {
     return is_nested() || (has_times() && times() != std::floor(times()));
   }
+  [[nodiscard]] double weight() const { return has_weight() ? times() : 1; }
+  [[nodiscard]] double answers() const { return has_weight() ? 1 : times(); }
   // One of a person's lists of their ratings down to some weight, each of which holds the shorter ones.
   [[nodiscard]] bool is_nested() const { return (header() & kIsNested) != 0; }
   [[nodiscard]] bool is_draw() const { return form() == Form::match && value() == 0.5; }

@@ -1,6 +1,6 @@
 // Scores priors by held-out likelihood on sparse and dense data, real and simulated. A prior's regret on a
-// data set is how far it falls short of the best one there, in percent of the log-likelihood. The default
-// should be the weakest prior whose worst regret is near the least.
+// data set is how far it falls short of the best fixed one there, in percent of the log-likelihood. The
+// learned prior's must be at most 0.5 on average and 3 at worst.
 
 #include <algorithm>
 #include <array>
@@ -16,13 +16,17 @@
 namespace mmnl::test {
 namespace {
 
-constexpr std::array kPriors{0.001, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 10.0};
+constexpr double kLearned = 0;
+constexpr std::array kPriors{kLearned, 0.001, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 10.0};
 using ByPrior = std::array<double, kPriors.size()>;
 
 void add_held_out(const Panel& training, const Panel& held_out, size_t components, ByPrior& totals) {
   const Evidence evidence(training);
   for (size_t index = 0; index < kPriors.size(); ++index) {
-    const SearchOptions options{components, kPriors[index], 0, {}, kQuickEffort};
+    FitOptions fit;
+    if (kPriors[index] != kLearned) fit.prior = kPriors[index];
+    SearchOptions options = search_options(components, fit);
+    if (fit.prior) options.effort = kQuickEffort;
     totals[index] += log_likelihood(held_out, maximise_likelihood(evidence, options).mixture);
   }
 }
@@ -62,14 +66,14 @@ void print_regrets(const std::string& name, const ByPrior& regrets) {
 }
 
 int study_priors() {
-  std::printf("%-44s", "prior");
-  for (const double prior : kPriors) std::printf(" %6g", prior);
+  std::printf("%-43s learned", "prior");
+  for (const double prior : std::span(kPriors).subspan(1)) std::printf(" %6g", prior);
   std::printf("\n");
   ByPrior worst{};
   ByPrior mean{};
   double sets = 0;
   const auto report = [&](const std::string& name, ByPrior scores) {
-    const double best = *std::max_element(scores.begin(), scores.end());
+    const double best = *std::max_element(scores.begin() + 1, scores.end());
     ++sets;
     for (size_t index = 0; index < kPriors.size(); ++index) {
       scores[index] = 100 * (scores[index] / best - 1);
@@ -101,13 +105,7 @@ int study_priors() {
   }
   print_regrets("worst", worst);
   print_regrets("mean", mean);
-
-  const double near_least = 1.5 * *std::min_element(worst.begin(), worst.end());
-  const double chosen =
-      kPriors[std::find_if(worst.begin(), worst.end(), [&](double own) { return own <= near_least; }) -
-              worst.begin()];
-  std::printf("chosen %g, default %g\n", chosen, kDefaultPrior);
-  return chosen == kDefaultPrior ? 0 : 1;
+  return mean[0] <= 0.5 && worst[0] <= 3 ? 0 : 1;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 
 #include "attributes/standardise.h"
 #include "chunks/fit_table.h"
-#include "fit/components.h"
+#include "fit/comparison.h"
 #include "fit/fit_moments.h"
 #include "inference/intervals.h"
 #include "model/model_format.h"

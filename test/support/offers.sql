@@ -1,10 +1,12 @@
 \set echo :ECHO \set ECHO none
 -- A simulated conjoint study, for the tests of attributes and traits. Include it after helpers.sql.
 
+\if :{?people} \else \set people 300 \endif
+
 -- Older people, and those in the north, are more often thrifty.
 CREATE TABLE people AS
 SELECT person, age, region, noise(person, 3) < 1 / (1 + exp(-(age - 45) / 10.0 - (region = 'north')::int)) AS thrifty
-FROM generate_series(1, 300) person,
+FROM generate_series(1, :people) person,
      LATERAL (SELECT 20 + floor(50 * noise(person, 1))::int, (ARRAY['north', 'south', 'west'])[1 + person % 3]) t (age, region);
 
 CREATE TYPE colour AS ENUM ('red', 'green', 'blue');

@@ -1,10 +1,15 @@
 #include <gtest/gtest.h>
 
 #include "base/host.h"
-#include "fit/components.h"
-#include "selection/cross_validation.h"
+#include "fit/comparison.h"
+#include "selection/agreement.h"
+#include "selection/echoes.h"
+#include "selection/folds.h"
+#include "support/measures.h"
+#include "support/shapes.h"
 #include "support/simulation.h"
 #include "support/summaries.h"
+#include "support/tastes.h"
 
 namespace mmnl::test {
 namespace {
@@ -57,19 +62,53 @@ TEST(Folds, ThinCountsBinomially) {
   }
 }
 
-// A fitter that learns each training person by heart can gain nothing on the others, unless they leak.
-TEST(CrossValidation, ShowsNoFoldItsHeldOutPeople) {
-  const Panel panel = telltale_panel(40, {});
-  const Evidence evidence(panel);
-  const auto memorise = [](const Evidence& training, size_t /*components*/, const Mixture* neighbour) {
-    Mixture mixture = neighbour != nullptr ? *neighbour : Mixture(training.panel.items, 1);
-    for (const Row row : Rows(training.panel.words)) mixture.utility(row.items()[0], 0) += 5;
-    return mixture;
-  };
-  CrossValidation validation(evidence, memorise, 0);
-  for (int round = 0; round < 3; ++round) EXPECT_NEAR(validation.try_next(), 40 * std::log(0.5), 1e-9);
-  EXPECT_EQ(validation.best(), 1);
-  EXPECT_TRUE(validation.has_peaked());
+// Of the 15 pairs of six people, 2 are together in both groupings, 6 in the first and 3 in the second.
+TEST(Stability, IsTheAdjustedRandIndex) {
+  const Panel panel = telltale_panel(6, {});
+  const std::vector<double> first{1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0};
+  const std::vector<double> second{1, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1};
+  const double chance = 6.0 * 3 / 15;
+  EXPECT_NEAR(adjusted_rand_index(panel, first, second), (2 - chance) / ((6.0 + 3) / 2 - chance), 1e-12);
+  EXPECT_DOUBLE_EQ(adjusted_rand_index(panel, second, second), 1);
+}
+
+TEST(ChoosingComponents, OnePopulationIsOneWhateverItsNoise) {
+  Random random(1);
+  for (const Panel& panel : {probit_rankings(8, 3000, random), long_tail(2000, 1000, random)})
+    EXPECT_EQ(default_fit(numbered_summary(panel)).model.mixture.components(), 1);
+}
+
+TEST(ChoosingComponents, TellsPersonalVariationFromGroups) {
+  for (const size_t groups : {1, 3}) {
+    Random random(groups);
+    const Hierarchy truth{random_mixture(20, groups, random),
+                          random_spread(20, 2, groups == 1 ? 1 : 0.5, random)};
+    const Fit fit = default_fit(numbered_summary(simulate_people(truth, {2000, 15, 2}, random).panel));
+    EXPECT_EQ(fit.model.mixture.components(), groups);
+    if (groups == 1) {
+      EXPECT_TRUE(mentions(fit, "differ by degree"));
+    }
+  }
+}
+
+TEST(ChoosingComponents, NamesRowsThatEchoEachOther) {
+  Random random(1);
+  const Mixture truth = random_mixture(5, 1, random, 0.7);
+  const Panel pairs = simulate_panel(truth, {500, 6, 2}, random);
+  const Panel rankings = simulate_panel(truth, {500, 1, 5}, random);
+  EXPECT_EQ(find_echo(pairs), Echo::none);
+  EXPECT_EQ(find_echo(rankings), Echo::none);
+  EXPECT_TRUE(mentions(default_fit(numbered_summary(doubled(pairs))), "more than once"));
+  for (const Panel& split : {split_into_pairs(rankings), ranking_and_threshold(rankings)})
+    EXPECT_TRUE(mentions(default_fit(numbered_summary(split)), "contradict"));
+}
+
+TEST(ChoosingComponents, ABotHidesNoGroupAndIsNamed) {
+  Random random(1);
+  const Panel people = simulate_panel(three_tastes(20, random), {2000, 10, 2}, random);
+  const Fit fit = default_fit(numbered_summary(with_bot(people, 30'000, random)));
+  EXPECT_EQ(fit.model.mixture.components(), 4);
+  EXPECT_TRUE(mentions(fit, "is like no group"));
 }
 
 Summary summary_of_blocs(size_t components, const Design& design) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "fit/components.h"
+#include "fit/comparison.h"
 #include "fit/refusals.h"
 #include "postgres/functions/types.h"
 #include "postgres/glue/arguments.h"
@@ -17,12 +17,12 @@ MMNL_FUNCTION(mmnl_compare) {
   TableResult result(fcinfo);
   const Comparison comparison = compare_components(resolved_summary(PG_GETARG_DATUM(0)), options);
   for (const Remark& remark : comparison.remarks) emit(remark);
-  for (const auto& [model, held_out, entropy] : comparison.candidates) {
+  for (const auto& [model, held_out, entropy, stability] : comparison.candidates) {
     const std::vector<double>& shares = model.mixture.shares;
     const Datum stored = model_datum(model);
     result.add(shares.size(), model.report->log_likelihood, model.bic(), held_out, entropy,
                *std::min_element(shares.begin(), shares.end()), shares.size() == comparison.recommended,
-               Ready{stored});
+               Ready{stored}, stability);
     pfree(DatumGetPointer(stored));
   }
   return TableResult::done();

@@ -81,6 +81,7 @@ SELECT mmnl_rankings(id, ranked) AS summary, mmnl_moments(ranked) AS moments FRO
 SELECT summary::text = :'summary', moments::text = :'moments' FROM whole;
 
 -- Each further rating of an item is a mended row, whether it agrees or not, and also across a merge.
+SET max_parallel_workers_per_gather = 0;  -- or each worker may give the notice
 CREATE TABLE stars (viewer int, film text, stars int);
 INSERT INTO stars VALUES (1, 's', -1), (1, 's', 1), (1, 't', 0), (1, 'u', 1), (2, 't', 5), (2, 't', 5), (2, 't', 5),
   (2, 'u', 1), (2, 's', 9), (3, 'u', 1), (3, 'u', 2);

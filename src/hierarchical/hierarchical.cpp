@@ -3,6 +3,7 @@
 #include <numeric>
 #include <optional>
 
+#include "base/host.h"
 #include "base/limits.h"
 #include "hierarchical/learner.h"
 #include "hierarchical/momentum.h"

@@ -1,5 +1,6 @@
 #include "hierarchical/sweep.h"
 
+#include "base/host.h"
 #include "base/threads.h"
 
 namespace mmnl {

@@ -27,8 +27,8 @@ struct SearchRows {
   std::function<const Evidence&(size_t components, double scale)> at_hand;
 };
 
-// Finds the best of several starts on a sample, and maximises from it on all the rows. docs/how-it-works/method.md
-// states the search in full.
+// Finds the best of several starts on a sample, and maximises from it on all the rows.
+// docs/how-it-works/method.md states the search in full.
 Estimate maximise_likelihood(const SearchRows& rows, const SearchOptions& options);
 
 // For rows that are all in memory, read plainly.

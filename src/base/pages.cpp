@@ -20,7 +20,7 @@ void prefer_huge_pages(void* block, size_t bytes) { advise(block, bytes, kHugePa
 void forget_huge_pages(void* block, size_t bytes) { advise(block, bytes, kHugePage, MADV_NOHUGEPAGE); }
 
 void release_pages(void* block, size_t bytes) {
-  if (bytes < kHugePage / 2) return;
+  if (bytes < kHugePage / 8) return;
   forget_huge_pages(block, bytes);
   advise(block, bytes, sysconf(_SC_PAGESIZE), MADV_DONTNEED);
 }

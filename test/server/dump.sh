@@ -15,7 +15,7 @@ sql --command 'CREATE SCHEMA tools; CREATE EXTENSION mmnl SCHEMA tools' \
 SET client_min_messages = error;
 CREATE TABLE kept (name text PRIMARY KEY, summary mmnl_summary, model mmnl_model);
 INSERT INTO kept SELECT name, value, mmnl_fit(value, 1) FROM sample_summaries;
-INSERT INTO kept SELECT name, NULL, value FROM sample_models;
+INSERT INTO kept SELECT name || ' model', NULL, value FROM sample_models;
 -- Large enough for TOAST and for several blocks of words.
 INSERT INTO kept SELECT 'large', summary, mmnl_fit(summary, 2)
 FROM (SELECT mmnl_pairs(vote / 20, abs(hashint4(vote)) % 300, abs(hashint4(-vote)) % 200, 1 + vote % 3 / 7.0)

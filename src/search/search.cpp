@@ -184,7 +184,7 @@ class Search {
 
   // Where a tenth of the budget buys enough passes, goes on to the last digits.
   Estimate finish() {
-    const double cost = static_cast<double>(rows_.evidence.counts.cost + 10 * layout_.size());
+    const auto cost = static_cast<double>(rows_.evidence.counts.cost + 10 * layout_.size());
     const auto affordable = static_cast<size_t>(options_.effort.budget / 10 / cost);
     if (affordable >= 10) {
       maximiser_->use_full_precision();

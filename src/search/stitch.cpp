@@ -149,6 +149,7 @@ std::optional<Parameters> stitch_regions(const Panel& panel, const Parameters& l
   Quilt quilt(leader);
   for (; !patches.empty(); patches.pop_back()) {
     std::vector<double> overlaps;
+    overlaps.reserve(patches.size());
     for (const Patch& patch : patches) overlaps.push_back(quilt.overlap(patch));
     std::swap(patches[std::max_element(overlaps.begin(), overlaps.end()) - overlaps.begin()], patches.back());
     quilt.join(patches.back());

@@ -45,8 +45,7 @@ MatrixXd standard_tastes(Index dimensions, Index count) {
 // Groups of a mixture's components. A taste is a column of weights on those components.
 class Grouping {
  public:
-  Grouping(const Panel& panel, Parameters mixture)
-      : panel_(panel), data_(panel), mixture_(std::move(mixture)) {
+  Grouping(const Panel& panel, Parameters mixture) : data_(panel), mixture_(std::move(mixture)) {
     const auto size = static_cast<Index>(mixture_.components());
     const std::vector<double> shares = mixture_.shares();
     shares_ = VectorXd::Map(shares.data(), size).cwiseMax(1e-30);
@@ -125,7 +124,6 @@ class Grouping {
     return ArrayXd::Map(own.data(), std::ssize(own));
   }
 
-  const Panel& panel_;
   PanelLikelihood data_;
   Parameters mixture_;
   VectorXd shares_;

@@ -61,6 +61,7 @@ Study conjoint_study(const Hierarchy& truth, const Design& design, Random& rando
   std::vector<std::string> names;
   for (size_t term = 0; term < terms; ++term) names.push_back(std::to_string(100 + term));
   std::vector<NamedValue> values;
+  values.reserve(names.size());
   for (const std::string& name : names) values.push_back({name});
   for (AlternativeLog& log : logs) log.declare(values);
   for (size_t person = 0; person < design.respondents; ++person) {
@@ -102,6 +103,7 @@ std::vector<IndividualValue> means_of(const Model& model, const Summary& summary
   std::vector<IndividualValue> means;
   std::vector<Coefficient> rows = list_coefficients(model, std::nullopt);
   if (!rows.empty()) add_standard_errors(model, *covariance, std::nullopt, rows);
+  means.reserve(rows.size());
   for (const Coefficient& row : rows) means.push_back({row.value.value_or(0), row.std_error.value_or(0)});
   if (!rows.empty()) return means;
   const Intervals intervals = find_intervals(model, *covariance, 0.95);

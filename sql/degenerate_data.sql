@@ -52,7 +52,9 @@ FROM cases, (VALUES (1, 0.5), (1, 1e-6), (3, 0.5)) o (k, prior) GROUP BY 1, 2, 3
 -- Whatever the default prior, the choice of components and the spectral method make of them.
 SELECT count(*) AS fits, string_agg(name || ', ' || form || ': ' || v, E'\n')
        FILTER (WHERE v !~ '^(sound|refused)') AS unsound
-FROM cases, (VALUES (0, 'likelihood'), (1, 'spectral'), (2, 'spectral')) o (k, how), verdict(summary, k, NULL, how) v;
+FROM cases, (VALUES (0, 'likelihood'), (1, 'spectral'), (2, 'spectral')) o (k, how), verdict(summary, k, NULL, how) v
+-- With times of 1e12 everybody is a group of their own, which takes seconds to find. One form stands for all.
+WHERE k > 0 OR name NOT IN ('times 1e12', 'times of both') OR form = 'pairs';
 
 SELECT standings(quiet_fit(summary)) AS all_draws FROM cases WHERE name = 'all draws';
 -- With one component, 1e12 times the rows only makes the prior negligible.

@@ -9,6 +9,9 @@
 
 namespace mmnl::test {
 
+// For host().check_interrupts to throw.
+struct Cancelled {};
+
 // Sets the threads, and undoes that and any other change to host() at the end of its scope.
 class ScopedHost {
  public:

@@ -7,8 +7,6 @@
 namespace mmnl::test {
 namespace {
 
-struct Cancelled {};
-
 Model summarise_and_fit() {
   Random random = random_stream(1, 0);
   FitOptions options;

@@ -105,7 +105,6 @@ TEST(Hierarchical, ThreadsChangeNothing) {
 }
 
 TEST(Hierarchical, ACancelStopsAThreadedFitAtAnyPoll) {
-  struct Cancelled {};
   static size_t polls_left;
   const ScopedHost threads(3);
   host().check_interrupts = [] {

@@ -10,7 +10,6 @@
 #include <list>
 #include <mutex>
 #include <system_error>
-#include <thread>
 #include <utility>
 
 #include "base/host.h"
@@ -68,9 +67,9 @@ class Worker {
 // Passes follow each other within microseconds, sooner than a sleeping thread wakes.
 template <class Condition>
 bool spin_until(const Condition& condition) {
-  for (int turn = 0; turn < 500; ++turn) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (std::chrono::steady_clock::now() < end) {
     if (condition()) return true;
-    std::this_thread::yield();
   }
   return false;
 }
@@ -89,11 +88,16 @@ class Pool {
       task_ = &task;
       count_ = count;
       next_ = 0;
-      busy_ = workers_.size();
+      task_is_open_ = true;
       ++round_;
     }
     work_posted_.notify_all();
     take_tasks();
+    {
+      // A worker that has not come yet, as on a busy machine, is not waited for.
+      const std::lock_guard lock(mutex_);
+      task_is_open_ = false;
+    }
     wait_for_workers();
     abandoned_ = false;
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -130,14 +134,18 @@ class Pool {
 
   void serve(size_t done) {
     const auto called = [&] { return stopping_ || round_ != done; };
-    for (;; ++done) {
-      if (!spin_until(called)) {
-        std::unique_lock lock(mutex_);
-        work_posted_.wait(lock, called);
-      }
+    while (true) {
+      spin_until(called);
+      std::unique_lock lock(mutex_, std::defer_lock);
+      if (!spin_until([&] { return lock.try_lock(); })) lock.lock();
+      work_posted_.wait(lock, called);
       if (stopping_) return;
+      done = round_;
+      if (!task_is_open_) continue;
+      ++busy_;
+      lock.unlock();
       take_tasks();
-      const std::lock_guard lock(mutex_);
+      lock.lock();
       if (--busy_ == 0) work_done_.notify_one();
     }
   }
@@ -184,6 +192,7 @@ class Pool {
   std::condition_variable work_done_;
   const std::function<void(size_t)>* task_ = nullptr;
   size_t count_ = 0;
+  bool task_is_open_ = false;
   std::atomic<size_t> next_ = 0;
   std::atomic<size_t> busy_ = 0;
   std::atomic<size_t> round_ = 0;

@@ -13,7 +13,7 @@
 namespace mmnl {
 
 // Arithmetic on N components at once, one to a lane. It is written in the compiler's vector types, so the
-// same source serves SSE2, AVX2 and NEON, and inlines into whichever `vectorised` chose.
+// same source serves SSE2, AVX2, AVX-512 and NEON, and inlines into whichever `vectorised` chose.
 template <class T, size_t N>
 struct Lanes {
   using Scalar = T;
@@ -26,16 +26,17 @@ struct Lanes {
   static constexpr T kMaxSpread = kSingle ? 60 : 600;
   static constexpr int kRoomInBits = -std::numeric_limits<T>::min_exponent;
 
-  static V all(T value) { return value - V{}; }
+  // Without an operation, GCC would fill the lanes one by one.
+  static V all(T value) { return value + V{}; }
   static T get(V lanes, size_t lane) { return lanes[lane]; }
   static V max(V a, V b) { return a > b ? a : b; }
 
-  // These leave the result in every lane.
-  static V max_across(V lanes) {
-    return fold(lanes, [](V a, V b) { return max(a, b); });
+  // These leave the result in every lane. Each run of `width` lanes, a power of two, has its own.
+  static V max_across(V lanes, size_t width = N) {
+    return fold(lanes, width, [](V a, V b) { return max(a, b); });
   }
-  static V sum_across(V lanes) {
-    return fold(lanes, [](V a, V b) { return a + b; });
+  static V sum_across(V lanes, size_t width = N) {
+    return fold(lanes, width, [](V a, V b) { return a + b; });
   }
 
   // A product of any length that cannot underflow: the exponent is moved to an integer as it goes.
@@ -53,6 +54,9 @@ struct Lanes {
       mantissa_ = from_bits((bits & kFractionMask) | kOne);
     }
     [[nodiscard]] V log() const { return log_scaled(mantissa_, exponent_); }
+    // After a rescale, it is mantissa() * exp(log_scale()).
+    [[nodiscard]] V mantissa() const { return mantissa_; }
+    [[nodiscard]] V log_scale() const { return whole_of(exponent_) * std::numbers::ln2_v<T>; }
 
    private:
     V mantissa_ = all(1);
@@ -89,10 +93,15 @@ struct Lanes {
     return V{lanes[Lane ^ Distance]...};
   }
   template <size_t Distance = N / 2, class Combine>
-  static V fold(V lanes, const Combine& combine) {
-    lanes = combine(lanes, swapped<Distance>(lanes, std::make_index_sequence<N>()));
-    if constexpr (Distance > 1) lanes = fold<Distance / 2>(lanes, combine);
+  static V fold(V lanes, size_t width, const Combine& combine) {
+    if (Distance < width) lanes = combine(lanes, swapped<Distance>(lanes, std::make_index_sequence<N>()));
+    if constexpr (Distance > 1) lanes = fold<Distance / 2>(lanes, width, combine);
     return lanes;
+  }
+
+  static V whole_of(Bits integers) {
+    return kSingle ? __builtin_convertvector(__builtin_bit_cast(Integers, integers), V)
+                   : from_bits(integers + std::bit_cast<Word>(kRounder)) - kRounder;
   }
 
   // log(x * 2^exponent), by the series of 2 atanh((m - 1) / (m + 1)) for a mantissa m within sqrt(2) of 1.
@@ -106,9 +115,7 @@ struct Lanes {
     V series = all(T{2} / (2 * kLast + 1));
 #pragma GCC unroll 16
     for (int term = kLast - 1; term >= 0; --term) series = series * (ratio * ratio) + T{2} / T(2 * term + 1);
-    const V whole = kSingle ? __builtin_convertvector(__builtin_bit_cast(Integers, exponent), V)
-                            : from_bits(exponent + std::bit_cast<Word>(kRounder)) - kRounder;
-    return whole * std::numbers::ln2_v<T> + ratio * series;
+    return whole_of(exponent) * std::numbers::ln2_v<T> + ratio * series;
   }
 
   // exp(x) = scale * (1 + excess), with a power of two for scale and Taylor's series for the rest.
@@ -149,8 +156,8 @@ struct Lanes<long double, 1> {
   static V all(V value) { return value; }
   static V get(V lanes, size_t /*lane*/) { return lanes; }
   static V max(V a, V b) { return a > b ? a : b; }
-  static V max_across(V lanes) { return lanes; }
-  static V sum_across(V lanes) { return lanes; }
+  static V max_across(V lanes, size_t /*width*/ = 1) { return lanes; }
+  static V sum_across(V lanes, size_t /*width*/ = 1) { return lanes; }
   static V log(V x) { return std::log(x); }
   static V exp(V x) { return std::exp(x); }
   static V expm1(V x) { return std::expm1(x); }
@@ -168,6 +175,8 @@ struct Lanes<long double, 1> {
     void include(V factor) { multiply(factor); }
     void rescale() {}
     [[nodiscard]] V log() const { return log_ + std::log(recent_); }
+    [[nodiscard]] static V mantissa() { return 1; }
+    [[nodiscard]] V log_scale() const { return log(); }
 
    private:
     V recent_ = 1;
@@ -177,6 +186,7 @@ struct Lanes<long double, 1> {
 
 using FourFloats = Lanes<float, 4>;
 using EightFloats = Lanes<float, 8>;
+using SixteenFloats = Lanes<float, 16>;
 using FourDoubles = Lanes<double, 4>;
 using OneLongDouble = Lanes<long double, 1>;
 

@@ -16,7 +16,7 @@ struct PassPart {
   size_t first = 0;
   size_t last = 0;
   bool is_exact = true;
-  PopulationSums population;
+  std::vector<PopulationSums> populations;  // one for each mixture
   LaneMemory table;  // with the sums of the gradients in its free cells
   LaneMemory diagonals;
   TermMemory terms;
@@ -31,57 +31,52 @@ struct PassMemory {
 
 // Each component's utilities, centred on the middle of their range, have the most room in exp().
 struct UtilityRange {
-  std::array<double, kMaxComponents> middles{};
+  std::array<double, kMaxComponents> middles{};  // by lane
   double spread = 0;
 };
 
 // The driver: one pass, with the components laid across blocks of L's lanes. It fills a Table for each block,
 // takes each person through PersonLikelihood and Population, and adds up their terms by membership.
-// Knowing that one block holds all the components saves much of each person's work.
-template <class L, bool OneBlock>
+// Knowing that one block holds all the components saves much of each person's work. That block may hold
+// several mixtures, which then share the pass. It is compiled for vectors of `Bytes`.
+template <class L, bool OneBlock, size_t Bytes>
 class Pass {
   using V = typename L::V;
   using T = typename L::Scalar;
 
  public:
-  Pass(const Panel& panel, PassMemory& memory, const Parameters& parameters, const UtilityRange& range,
+  Pass(const Panel& panel, PassMemory& memory, std::span<const Evaluation> mixtures, const UtilityRange& range,
        Order order, Posteriors* posteriors)
       : panel_(panel),
         parts_(memory.parts),
         fixed_(memory.memberships),
-        parameters_(parameters),
+        mixtures_(mixtures),
+        layout_(mixtures[0].parameters->layout),
         range_(range),
         order_(order),
         posteriors_(posteriors),
-        components_(parameters.components()),
-        items_(parameters.layout.items),
-        rows_(items_ + parameters.layout.features),
+        components_(layout_.components),
+        items_(layout_.items),
+        rows_(items_ + layout_.features),
         stride_(rows_ + 1),
         weights_(memory.weights.hold<L>(blocks() * stride_)) {}
 
   // Says whether L's numbers were wide enough.
-  bool run(Statistics& result) {
-    parallel_slices(rows_, kRowsPerTask,
-                    [&](size_t first, size_t last) { vectorised([&] { fill_weights(first, last); }); });
-    vectorised([&] { fill_totals(); });
-    parallel_for(parts_.size(), [&](size_t index) { vectorised([&] { sum_part(parts_[index]); }); });
-
-    result.log_likelihood = 0;
-    result.members.assign(components_, 0);
-    for (const PassPart& part : parts_) {
-      result.log_likelihood += part.population.log_likelihood;
-      for (size_t k = 0; k < components_; ++k) result.members[k] += part.population.members[k];
-    }
-    if (order_ >= Order::gradient) gather_population(&PopulationSums::gradient, result.gradient);
-    if (order_ >= Order::diagonal) gather_population(&PopulationSums::diagonal, result.diagonal);
+  bool run() {
+    parallel_slices(rows_, kRowsPerTask, [&](size_t first, size_t last) {
+      with_vectors_of<Bytes>([&] { fill_weights(first, last); });
+    });
+    with_vectors_of<Bytes>([&] { fill_totals(); });
+    parallel_for(parts_.size(), [&](size_t index) { with_vectors_of<Bytes>([&] { sum_part(parts_[index]); }); });
+    for (size_t number = 0; number < mixtures_.size(); ++number) gather_population(number);
     parallel_slices(order_ == Order::value ? 0 : rows_, kRowsPerTask, [&](size_t first, size_t last) {
-      vectorised([&] { gather_derivatives(first, last, result); });
+      with_vectors_of<Bytes>([&] { gather_derivatives(first, last); });
     });
     return std::all_of(parts_.begin(), parts_.end(), [](const PassPart& part) { return part.is_exact; });
   }
 
  private:
-  static constexpr size_t kRowsPerTask = 8192;
+  static constexpr size_t kRowsPerTask = 2048;
   static constexpr size_t kCachedBytes = size_t{256} << 10;
   static constexpr size_t kBatchPersons = Population<L, OneBlock>::kBatchPersons;
   static constexpr size_t kBatchTerms = 256;
@@ -92,7 +87,7 @@ class Pass {
     size_t first;
     size_t persons;
     V values[kMaxSlots];  // NOLINT(*-avoid-c-arrays): log-likelihoods, and then the people in each component
-    typename PersonLikelihood<L>::Probability probabilities[kMaxSlots];  // NOLINT(*-avoid-c-arrays)
+    V factors[kMaxSlots];  // NOLINT(*-avoid-c-arrays): of the likelihoods, that those logs leave out
     std::array<size_t, kMaxSlots> term_ends;
   };
 
@@ -103,19 +98,27 @@ class Pass {
   // The cell for the items' sum lies between the items and the features.
   [[nodiscard]] size_t cell_of(size_t row) const { return row < items_ ? row : row + 1; }
 
+  // Calls visit(mixture, component, lane) for the first component that each mixture has in the block.
+  template <class Visit>
+  void for_each_mixture(size_t block, const Visit& visit) const {
+    for (size_t number = 0; number < mixtures_.size(); ++number)
+      visit(mixtures_[number], block * L::kCount, number * lanes_for(components_));
+  }
+
   void fill_weights(size_t first, size_t last) {
     for (size_t block = 0; block < blocks(); ++block) {
-      const size_t k = block * L::kCount;
       const size_t lanes = lanes_in(block);
       V* weights = weights_ + block * stride_;
-      for (size_t row = first; row < last; ++row) {
-        const double* values = &parameters_.values[row * components_ + k];
-        T* centred = reinterpret_cast<T*>(weights + cell_of(row));
-        for (size_t lane = 0; lane < L::kCount; ++lane) {
-          centred[lane] =
-              lane < lanes ? static_cast<T>(values[lane] - (row < items_ ? range_.middles[k + lane] : 0)) : 0;
+      for (size_t row = first; row < last; ++row) weights[cell_of(row)] = V{};
+      for_each_mixture(block, [&](const Evaluation& mixture, size_t k, size_t lane) {
+        const double* middles = &range_.middles[k + lane];
+        for (size_t row = first; row < last; ++row) {
+          const double* values = &mixture.parameters->values[row * components_ + k];
+          T* centred = reinterpret_cast<T*>(weights + cell_of(row)) + lane;
+          for (size_t own = 0; own < lanes; ++own)
+            centred[own] = static_cast<T>(values[own] - (row < items_ ? middles[own] : 0));
         }
-      }
+      });
       for (size_t item = first; item < std::min(last, items_); ++item) weights[item] = L::exp(weights[item]);
     }
   }
@@ -146,22 +149,26 @@ class Pass {
     }
     if (order_ >= Order::diagonal) std::fill_n(part.diagonals.hold<L>(cells), cells, V{});
     PersonLikelihood<L> person(part.terms, items_, rows_ > items_, order_ == Order::diagonal, range_.spread);
-    Population<L, OneBlock> population(panel_, parameters_, posteriors_, part.population);
+    part.populations.resize(std::max(part.populations.size(), mixtures_.size()));
+    Population<L, OneBlock> population(panel_, *mixtures_[0].parameters, posteriors_, part.populations[0]);
+    for (size_t number = 1; number < mixtures_.size(); ++number)
+      population.add_rival(*mixtures_[number].parameters, number);
     const Terms<L>& terms = person.terms;
     Batch batch;  // NOLINT(*-member-init): each step fills what the next reads
     size_t unpolled = 0;
     for (batch.first = part.first; batch.first < part.last; batch.first += batch.persons) {
       read_rows(part, person, batch);
-      fixed_.empty() ? population.weigh(batch.first, batch.persons, batch.values)
-                     : population.weigh_by(fixed_, batch.first, batch.persons, batch.values);
-      if (order_ >= Order::gradient) scatter<2>(batch, terms.cells, terms.gradients, table + 1);
-      if (order_ >= Order::diagonal) scatter<1>(batch, terms.cells, terms.diagonals, part.diagonals.as<L>());
+      fixed_.empty() ? population.weigh(batch.first, batch.persons, batch.values, batch.factors)
+                     : population.weigh_by(fixed_, batch.first, batch.persons, batch.values, batch.factors);
+      if (order_ == Order::gradient) scatter<false>(batch, terms, part);
+      if (order_ == Order::diagonal) scatter<true>(batch, terms, part);
       if ((unpolled += terms.size) > 8192) {
         poll();
         unpolled = 0;
       }
     }
-    population.finish();
+    for (size_t number = 0; number < mixtures_.size(); ++number)
+      population.finish(number, part.populations[number]);
     part.is_exact = person.is_exact();
   }
 
@@ -172,13 +179,14 @@ class Pass {
     for (; slot < kBatchPersons && likelihood.terms.size < kBatchTerms && person < part.last; ++person) {
       if (blocks() * stride_ * sizeof(V) > kCachedBytes && person + 1 < part.last) prefetch(person + 1, part);
       for (size_t block = 0; block < blocks(); ++block, ++slot) {
-        batch.probabilities[slot] =
+        const auto [product, powers] =
             likelihood.add_rows(panel_.words_of(person), {part.table.as<L>() + 2 * block * stride_});
+        batch.values[slot] = product.log_scale() + powers;
+        batch.factors[slot] = product.mantissa();
         batch.term_ends[slot] = likelihood.terms.size;
       }
     }
     batch.persons = person - batch.first;
-    for (size_t index = 0; index < slot; ++index) batch.values[index] = batch.probabilities[index].log();
   }
 
   // Starts to load the table cells that a person's rows will touch. Taking every word for an item is quicker
@@ -195,25 +203,43 @@ class Pass {
     }
   }
 
-  template <size_t Spacing>
-  void scatter(const Batch& batch, const Item* cells, const V* terms, V* table) const {
+  template <bool WithDiagonal>
+  void scatter(const Batch& batch, const Terms<L>& terms, PassPart& part) const {
+    const Item* cells = terms.cells;
+    const V* gradients = terms.gradients;
+    const V* diagonals = terms.diagonals;
     size_t term = 0;
     for (size_t slot = 0, block = 0; slot < batch.persons * blocks(); ++slot) {
       const V members = batch.values[slot];
-      V* sums = table + Spacing * block * stride_;
+      V* gradient_sums = part.table.as<L>() + 2 * block * stride_ + 1;
+      V* diagonal_sums = WithDiagonal ? part.diagonals.as<L>() + block * stride_ : nullptr;
       if (batch.term_ends[slot] > 100'000) poll();
-      for (const size_t end = batch.term_ends[slot]; term < end; ++term)
-        sums[Spacing * cells[term]] += members * terms[term];
+      for (const size_t end = batch.term_ends[slot]; term < end; ++term) {
+        const size_t cell = cells[term];
+        gradient_sums[2 * cell] += members * gradients[term];
+        if constexpr (WithDiagonal) diagonal_sums[cell] += members * diagonals[term];
+      }
       block = block + 1 == blocks() ? 0 : block + 1;
     }
   }
 
-  void gather_population(std::vector<double> PopulationSums::*sums, Buffer<double>& result) const {
-    result.resize(parameters_.values.size());
-    for (size_t first = rows_ * components_, cell = first; cell < result.size(); ++cell) {
-      result[cell] = 0;
-      for (const PassPart& part : parts_) result[cell] += (part.population.*sums)[cell - first];
+  void gather_population(size_t number) const {
+    Statistics& result = *mixtures_[number].result;
+    result.log_likelihood = 0;
+    result.members.assign(components_, 0);
+    for (const PassPart& part : parts_) {
+      result.log_likelihood += part.populations[number].log_likelihood;
+      for (size_t k = 0; k < components_; ++k) result.members[k] += part.populations[number].members[k];
     }
+    const auto gather = [&](std::vector<double> PopulationSums::*sums, Buffer<double>& total) {
+      total.resize(layout_.size());
+      for (size_t first = rows_ * components_, cell = first; cell < total.size(); ++cell) {
+        total[cell] = 0;
+        for (const PassPart& part : parts_) total[cell] += (part.populations[number].*sums)[cell - first];
+      }
+    };
+    if (order_ >= Order::gradient) gather(&PopulationSums::gradient, result.gradient);
+    if (order_ >= Order::diagonal) gather(&PopulationSums::diagonal, result.diagonal);
   }
 
   [[nodiscard]] V sum_parts(LaneMemory PassPart::*table, size_t cell) const {
@@ -222,26 +248,26 @@ class Pass {
     return sum;
   }
 
-  void gather_derivatives(size_t first, size_t last, Statistics& result) const {
+  void gather_derivatives(size_t first, size_t last) const {
     const bool with_diagonal = order_ == Order::diagonal;
     for (size_t block = 0; block < blocks(); ++block) {
       const size_t base = block * stride_;
       const size_t lanes = lanes_in(block);
       const V ballot_gradient = sum_parts(&PassPart::table, 2 * (base + items_) + 1);
       const V ballot_diagonal = with_diagonal ? sum_parts(&PassPart::diagonals, base + items_) : V{};
-      const auto store = [&](V sums, size_t row, Buffer<double>& table) {
-        double* place = &table[row * components_ + block * L::kCount];
-        for (size_t lane = 0; lane < L::kCount; ++lane) {
-          if (lane < lanes) place[lane] = static_cast<double>(L::get(sums, lane));
-        }
+      const auto store = [&](V sums, size_t row, Buffer<double> Statistics::*table) {
+        for_each_mixture(block, [&](const Evaluation& mixture, size_t k, size_t lane) {
+          std::copy_n(reinterpret_cast<const T*>(&sums) + lane, lanes,
+                      &(mixture.result->*table)[row * components_ + k]);
+        });
       };
       for (size_t row = first; row < last; ++row) {
         const size_t cell = base + cell_of(row);
         const V score = row < items_ ? weights_[cell] / weights_[base + items_] : V{};
-        store(sum_parts(&PassPart::table, 2 * cell + 1) + score * ballot_gradient, row, result.gradient);
+        store(sum_parts(&PassPart::table, 2 * cell + 1) + score * ballot_gradient, row, &Statistics::gradient);
         if (!with_diagonal) continue;
         const V own = sum_parts(&PassPart::diagonals, cell);
-        store(L::max(own - score * (ballot_gradient + score * ballot_diagonal), V{}), row, result.diagonal);
+        store(L::max(own - score * (ballot_gradient + score * ballot_diagonal), V{}), row, &Statistics::diagonal);
       }
     }
   }
@@ -249,7 +275,8 @@ class Pass {
   const Panel& panel_;
   std::vector<PassPart>& parts_;
   const Buffer<double>& fixed_;
-  const Parameters& parameters_;
+  std::span<const Evaluation> mixtures_;
+  const Layout& layout_;
   const UtilityRange& range_;
   Order order_;
   Posteriors* posteriors_;

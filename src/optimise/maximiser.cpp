@@ -14,8 +14,10 @@ namespace {
 // One diagonal Newton step moves no parameter further than this.
 constexpr double kTrustedStep = 1.5;
 
+constexpr size_t kMostSecants = 20;
+
 // As many as a cache holds, within reason.
-size_t secants_kept(size_t parameters) { return std::clamp<size_t>(50'000 / parameters, 5, 20); }
+size_t secants_kept(size_t parameters) { return std::clamp<size_t>(50'000 / parameters, 5, kMostSecants); }
 
 // Keeps every share above 0, so that it can grow again.
 void bound_shares(Parameters& parameters) {
@@ -33,12 +35,10 @@ Maximiser::Maximiser(Objective objective, double rows, Parameters start, const W
   bound_shares(start);
   for (double& value : start.values) value = std::clamp(value, -kMaxUtility, kMaxUtility);
   trial_.parameters = here_.parameters = std::move(start);
-  objective_.evaluate(here_, Order::diagonal, precision_);
-  renew_diagonal(here_);
 }
 
 void Maximiser::use_full_precision() {
-  derivative_.reset();
+  line_.reset();
   objective_.evaluate(here_, Order::diagonal, precision_ = Precision::full);
   renew_diagonal(here_);
 }
@@ -64,7 +64,7 @@ void Maximiser::use_prior(Prior prior) {
   }
   std::erase_if(secants_, [](const Secant& secant) { return secant.product <= 0; });
   gains_.clear();
-  derivative_.reset();
+  line_.reset();
 }
 
 double Maximiser::pace() const {
@@ -105,7 +105,7 @@ double Maximiser::choose_direction() {
     return index < count ? secants_[index].change : here_.gradient;
   };
 
-  std::vector<double> amounts(count);
+  std::array<double, kMostSecants> amounts{};
   double product = update(step_before(count), [&](Slice of) { of(direction_) = of(here_.gradient); });
   for (size_t index = count; index-- > 0;) {
     amounts[index] = product / secants_[index].product;
@@ -137,40 +137,59 @@ bool Maximiser::move_trial(double length) {
   return outside == 0;
 }
 
-// Backtracks from a full step until Armijo's condition holds. Where rounding hides so small a gain, the
-// derivatives at the two ends still show it.
-bool Maximiser::search_line(double derivative) {
+Maximiser::Line Maximiser::choose_line() {
+  const double derivative = choose_direction();
   const double full_move = largest_size(direction_);
   const double extent = 1 + largest_size(std::as_const(here_.parameters)[Block::utilities]);
-  const double rounding = precision_ == Precision::single ? 1e-7 : 1e-14;
-  const double noise = 3 * rounding * (std::abs(here_.value) + rows_);
-  // The diagonal changes fast at first, and then hardly at all. Near the maximum it has done so already.
-  const bool renews =
-      (std::has_single_bit(steps() + 1) && derivative > 1e-3 * std::abs(here_.value)) || steps() % 16 == 15;
-  double length = std::min(1.0, (2 * kTrustedStep + extent / 2) / full_move);
-  for (int attempt = 0; attempt < 12 && length * full_move > rounding * extent; ++attempt) {
-    double shrink = 0.25;
-    if (move_trial(length)) {
-      objective_.evaluate(trial_, renews || objective_.prior.learned() ? Order::diagonal : Order::gradient,
-                          precision_);
-      const double linear = length * derivative;
-      double gain = trial_.value - here_.value;
-      if (std::abs(gain) <= noise && linear <= 4 * noise)
-        gain = (linear + length * dot_product(trial_.gradient, direction_)) / 2;
-      if (gain >= 1e-4 * linear) {
-        if (renews) renew_diagonal(trial_);
-        remember(length);
-        gains_.push_back(gain);
-        ++steps_;
-        std::swap(here_, trial_);
-        return true;
-      }
-      // The top of the parabola through what is known.
-      if (std::isfinite(gain)) shrink = std::clamp(linear / (2 * (linear - gain)), 0.1, 0.5);
-    }
-    length *= shrink;
+  return {derivative, std::min(1.0, (2 * kTrustedStep + extent / 2) / full_move),
+          rounding() * extent / full_move};
+}
+
+// False once the line has nothing left to try.
+bool Maximiser::place_trial() {
+  Line& line = *line_;
+  for (; line.failures < 12 && line.length > line.shortest; ++line.failures, line.length /= 4) {
+    if (line.is_placed || move_trial(line.length)) return line.is_placed = true;
   }
   return false;
+}
+
+// The diagonal changes fast at first, and then hardly at all. Near the maximum it has done so already.
+bool Maximiser::renews_diagonal() const {
+  return !line_ || steps() % 16 == 15 ||
+         (std::has_single_bit(steps() + 1) && line_->derivative > 1e-3 * std::abs(here_.value));
+}
+
+Order Maximiser::next_order() const {
+  return renews_diagonal() || objective_.prior.learned() ? Order::diagonal : Order::gradient;
+}
+
+// Takes the step if Armijo's condition holds, and otherwise backtracks. Where rounding hides so small a gain,
+// the derivatives at the two ends still show it.
+void Maximiser::judge_trial() {
+  if (line_) {
+    Line& line = *line_;
+    const double noise = 3 * rounding() * (std::abs(here_.value) + rows_);
+    const double linear = line.length * line.derivative;
+    double gain = trial_.value - here_.value;
+    if (std::abs(gain) <= noise && linear <= 4 * noise)
+      gain = (linear + line.length * dot_product(trial_.gradient, direction_)) / 2;
+    if (!(gain >= 1e-4 * linear)) {
+      // The top of the parabola through what is known.
+      line.length *= std::isfinite(gain) ? std::clamp(linear / (2 * (linear - gain)), 0.1, 0.5) : 0.25;
+      ++line.failures;
+      line.is_placed = false;
+      return;
+    }
+    if (renews_diagonal()) renew_diagonal(trial_);
+    remember(line.length);
+    gains_.push_back(gain);
+    ++steps_;
+  } else {
+    renew_diagonal(trial_);
+  }
+  std::swap(here_, trial_);
+  line_.reset();
 }
 
 void Maximiser::remember(double length) {
@@ -178,7 +197,7 @@ void Maximiser::remember(double length) {
   Secant secant;
   if (secants_.size() == secants_kept(size)) {
     secant = std::move(secants_.front());
-    secants_.pop_front();
+    secants_.erase(secants_.begin());
   }
   secant.step.resize(size);
   secant.change.resize(size);
@@ -210,18 +229,58 @@ double Maximiser::gain_left(double next_gain) const {
   return late < early ? next_gain + late * late / (early - late) : HUGE_VAL;
 }
 
-bool Maximiser::run(size_t passes, double tolerance) {
-  for (const size_t last = this->passes() + passes;; derivative_.reset()) {
-    if (!derivative_) derivative_ = choose_direction();
-    if (*derivative_ > 0) {
-      if (gain_left(*derivative_ / 2) < tolerance) return true;
-      if (this->passes() >= last) return false;
-      if (search_line(*derivative_)) continue;
+// Otherwise a trial is ready for the next pass.
+bool Maximiser::is_at_maximum(double tolerance) {
+  for (; passes() > 0; line_.reset()) {
+    if (!line_) line_ = choose_line();
+    if (line_->derivative > 0) {
+      if (is_between_steps() && gain_left(line_->derivative / 2) < tolerance) return true;
+      if (place_trial()) break;
     }
     // What it has learnt leads nowhere. If the plain gradient does no better, this is the maximum.
     if (secants_.empty() && scale_ == 1) return true;
     secants_.clear();
     scale_ = 1;
+  }
+  return false;
+}
+
+bool Maximiser::run(size_t passes, double tolerance) {
+  for (const size_t last = std::max<size_t>(1, this->passes()) + passes; !is_at_maximum(tolerance);) {
+    if (this->passes() >= last && is_between_steps()) return false;
+    objective_.evaluate(trial_, next_order(), precision_);
+    judge_trial();
+  }
+  return true;
+}
+
+void Maximiser::run_together(PanelLikelihood& data, std::span<Maximiser> maximisers, double tolerance,
+                             const std::function<bool(const Maximiser&)>& gives_up) {
+  std::vector<Maximiser*> running;
+  for (Maximiser& own : maximisers) {
+    if (!own.is_at_maximum(tolerance)) running.push_back(&own);
+  }
+  std::vector<Evaluation> trials;
+  while (!running.empty()) {
+    trials.clear();
+    Order order = Order::gradient;
+    for (Maximiser* own : running) {
+      trials.push_back({&own->trial_.parameters, &own->objective_.place_for_pass()});
+      order = std::max(order, own->next_order());
+    }
+    data.evaluate_together(trials, order);
+    // A task should last some microseconds.
+    const size_t grain = 1 + 200 / trials[0].parameters->values.size() * running.size();
+    parallel_slices(running.size(), grain, [&](size_t first, size_t last) {
+      for (Maximiser*& own : std::span(running).subspan(first, last - first)) {
+        own->objective_.complete(own->trial_);
+        own->judge_trial();
+        if (own->is_at_maximum(tolerance)) own = nullptr;
+      }
+    });
+    std::erase_if(running, [&](Maximiser* own) {
+      return own == nullptr || (own->is_between_steps() && gives_up(*own));
+    });
   }
 }
 

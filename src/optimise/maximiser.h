@@ -1,9 +1,10 @@
 #pragma once
 
-#include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "kernel/panel_likelihood.h"
 #include "optimise/objective.h"
 #include "optimise/weak_directions.h"
 
@@ -17,9 +18,14 @@ class Maximiser {
   // `rows`, by weight, sets the scale of the log-likelihood's rounding errors.
   Maximiser(Objective objective, double rows, Parameters start, const WeakDirections* weak = nullptr);
 
-  // Takes steps until it has made `passes` more passes. Returns true once under `tolerance` nats are left to
-  // gain, or none at this precision.
+  // Takes steps until it has made `passes` more passes, after one at the start. Returns true once under
+  // `tolerance` nats are left to gain, or none at this precision.
   bool run(size_t passes, double tolerance);
+
+  // Runs several over one panel, which then share their passes. Each goes on until it has under `tolerance`
+  // to gain, or gives_up() says so.
+  static void run_together(PanelLikelihood& data, std::span<Maximiser> maximisers, double tolerance,
+                           const std::function<bool(const Maximiser&)>& gives_up);
 
   // Continues in full precision, with what it has learnt of the Hessian.
   void use_full_precision();
@@ -43,11 +49,27 @@ class Maximiser {
     double product = 0;
   };
 
+  // The search along direction_.
+  struct Line {
+    double derivative;
+    double length;    // of the next trial
+    double shortest;  // that rounding lets count
+    int failures = 0;
+    bool is_placed = false;
+  };
+
+  bool is_at_maximum(double tolerance);
+  [[nodiscard]] bool is_between_steps() const { return line_ && line_->failures == 0; }
+  [[nodiscard]] double rounding() const { return precision_ == Precision::single ? 1e-7 : 1e-14; }
+  [[nodiscard]] bool renews_diagonal() const;
+  [[nodiscard]] Order next_order() const;
   void renew_diagonal(const Point& point);
   void precondition_direction();
   double choose_direction();
-  bool search_line(double derivative);
+  Line choose_line();
+  bool place_trial();
   bool move_trial(double length);
+  void judge_trial();
   void remember(double length);
   [[nodiscard]] double gain_left(double next_gain) const;
 
@@ -59,8 +81,8 @@ class Maximiser {
   Point trial_;
   Buffer<double> diagonal_;
   Buffer<double> direction_;
-  std::optional<double> derivative_;  // along direction_, once that is chosen
-  std::deque<Secant> secants_;
+  std::optional<Line> line_;
+  std::vector<Secant> secants_;
   std::vector<double> gains_;  // of the steps under this prior
   size_t steps_ = 0;
   double scale_ = 1;

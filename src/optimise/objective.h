@@ -21,8 +21,14 @@ class Objective {
 
   // One pass. It fills in the point, and at Order::diagonal renews statistics().diagonal.
   void evaluate(Point& point, Order order, Precision precision) {
-    ++passes_;
     data_.evaluate(point.parameters, order, precision, statistics_);
+    complete(point);
+  }
+
+  // The same in two steps, for a caller who makes the pass in between.
+  Statistics& place_for_pass() { return statistics_; }
+  void complete(Point& point) {
+    ++passes_;
     point.gradient.swap(statistics_.gradient);
     point.log_likelihood = statistics_.log_likelihood;
     point.value = point.log_likelihood + prior.add_gradient(point.parameters, point.gradient);

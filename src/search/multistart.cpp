@@ -33,15 +33,12 @@ class Multistart {
         pooled_(layout_of(panel_, 1)) {}
 
   Start run() {
-    PanelLikelihood data(panel_);
-    Maximiser pooled = start_at(data, pooled_);
+    Maximiser pooled = start_at(pooled_);
     pooled.run(2, 0);
     pooled_ = pooled.point().parameters;
     while (!is_done()) {
       report_progress(concat("racing start ", tries_ + 1));
-      std::array<Try, 2> round;
-      parallel_for(round.size(), [&](size_t lane) { round.at(lane) = try_start(tries_ + lane); });
-      for (Try& result : round) judge(result);
+      for (Try& result : race_round()) judge(result);
     }
     return std::move(leader_.start);
   }
@@ -81,34 +78,47 @@ class Multistart {
     if (result.value > leader_.value) leader_ = std::move(result);
   }
 
-  [[nodiscard]] Maximiser start_at(PanelLikelihood& data, Parameters start) const {
-    return {{data, prior_}, evidence_.counts.rows, std::move(start), &weak_};
+  [[nodiscard]] Maximiser start_at(Parameters start) {
+    return {{data_, prior_}, evidence_.counts.rows, std::move(start), &weak_};
   }
 
-  [[nodiscard]] Try try_start(size_t number) const {
+  // As many starts as can share a pass.
+  std::vector<Try> race_round() {
+    constexpr size_t kFewestPasses = 10;
     constexpr size_t kMostPasses = 300;
     constexpr double kStepsOfGrace = 30;
-    Random random = random_stream(options_.seed, 1 + number);
-    PanelLikelihood data(panel_);
-    Start start = choose_start(number, data, random);
-    Maximiser maximiser = start_at(data, std::move(start.parameters));
-    const auto cannot_catch_up = [&] {
-      return maximiser.point().value + kStepsOfGrace * maximiser.pace() < leader_.value - resolution_;
-    };
-    for (size_t passes = 10; !maximiser.run(passes, resolution_ / 20) && maximiser.passes() < kMostPasses;
-         passes = 3) {
-      if (cannot_catch_up()) return {.start = {}, .passes = maximiser.passes()};
+    std::vector<Try> round(std::max<size_t>(2, mixtures_per_pass(layout_of(panel_, options_.components))));
+    for (size_t lane = 0; lane < round.size(); ++lane) {
+      Random random = random_stream(options_.seed, 1 + tries_ + lane);
+      round[lane].start = choose_start(tries_ + lane, random);
     }
-    return {{maximiser.point().parameters, std::move(start.name)},
-            maximiser.point().value,
-            maximiser.passes(),
-            has_spare_component(maximiser.objective(), maximiser.point().parameters)};
+    std::vector<Maximiser> racers;
+    racers.reserve(round.size());
+    for (Try& own : round) racers.push_back(start_at(std::move(own.start.parameters)));
+    std::vector<char> is_dropped(round.size());
+    Maximiser::run_together(data_, racers, resolution_ / 20, [&](const Maximiser& own) {
+      double best = leader_.value;
+      for (const Maximiser& rival : racers) best = std::max(best, rival.point().value);
+      const bool cannot_catch_up = own.point().value + kStepsOfGrace * own.pace() < best - resolution_;
+      is_dropped[&own - racers.data()] = own.passes() > kFewestPasses && cannot_catch_up ? 1 : 0;
+      return is_dropped[&own - racers.data()] != 0 || own.passes() >= kMostPasses;
+    });
+    for (size_t lane = 0; lane < round.size(); ++lane) {
+      const Point& point = racers[lane].point();
+      round[lane].passes = racers[lane].passes();
+      if (is_dropped[lane] != 0) continue;
+      round[lane].start.parameters = point.parameters;
+      round[lane].value = point.value;
+      round[lane].has_spare_component =
+          point.value > leader_.value && has_spare_component(racers[lane].objective(), point.parameters);
+    }
+    return round;
   }
 
-  Start choose_start(size_t number, PanelLikelihood& data, Random& random) const {
+  Start choose_start(size_t number, Random& random) {
     const size_t given = options_.starts.size();
     if (number < given)
-      return {resized(data, options_.starts[number].parameters, random), options_.starts[number].name};
+      return {resized(options_.starts[number].parameters, random), options_.starts[number].name};
     if (number == given && panel_.features + panel_.traits == 0) {
       const std::optional<Mixture> estimate =
           spectral_start(panel_, options_.components, options_.prior, options_.seed);
@@ -137,9 +147,9 @@ class Multistart {
     return {seed_component(panel_, rest, random), "seeded"};
   }
 
-  Parameters resized(PanelLikelihood& data, Parameters parameters, Random& random) const {
+  Parameters resized(Parameters parameters, Random& random) {
     while (parameters.components() != options_.components) {
-      Maximiser maximiser = start_at(data, std::move(parameters));
+      Maximiser maximiser = start_at(std::move(parameters));
       maximiser.run(3, 0);
       const Parameters& nearer = maximiser.point().parameters;
       parameters = nearer.components() < options_.components
@@ -154,6 +164,7 @@ class Multistart {
   const Prior& prior_;
   const SearchOptions& options_;
   double resolution_;
+  PanelLikelihood data_{panel_};
   WeakDirections weak_{panel_};
   Parameters pooled_;  // one component, roughly fitted
   Try leader_;

@@ -19,7 +19,7 @@ size_t most_passes(const Layout& layout) { return layout.components == 1 ? 20'00
 
 // Maximiser::run, with progress reports. It also stops once the objective is above `ceiling`.
 bool run_in_view(Maximiser& maximiser, size_t passes, double tolerance, double ceiling = HUGE_VAL) {
-  for (const size_t last = maximiser.passes() + passes; !maximiser.run(0, tolerance);) {
+  for (const size_t last = std::max<size_t>(1, maximiser.passes()) + passes; !maximiser.run(0, tolerance);) {
     if (maximiser.passes() >= last || maximiser.point().value > ceiling) return false;
     report_progress(concat("refining, pass ", maximiser.passes()));
     if (maximiser.run(1, tolerance)) break;
@@ -93,6 +93,7 @@ class Search {
   // that means that tastes have moved, and then it may no longer lead to the best.
   bool still_fits() {
     start_at(options_.starts.front(), first_prior(options_.prior));
+    maximiser_->run(0, tolerance_);
     const double ceiling =
         has_one_optimum() ? HUGE_VAL : maximiser_->point().value + 2 * static_cast<double>(layout_.size());
     converged_ = run_in_view(*maximiser_, most_passes(layout_), tolerance_, ceiling);

@@ -33,12 +33,9 @@ class ScopedHost {
 // Runs the work on each instruction set that this processor has.
 template <class Work>
 void on_each_instruction_set(const Work& work) {
-  work();
-#ifdef __x86_64__
-  if (!std::exchange(use_avx2, false)) return;
-  work();
-  use_avx2 = true;
-#endif
+  const size_t widest = vector_bytes;
+  for (; vector_bytes >= 16; vector_bytes /= 2) work();
+  vector_bytes = widest;
 }
 
 // The fault of the Error that the work throws, if it throws one.

@@ -145,15 +145,11 @@ TEST(Moments, EqualABruteForceCalculationWithTheMostItems) {
   expect_brute_force(draw_respondents(60, kMaxMomentItems, 8), kMaxMomentItems);
 }
 
-#if defined(__x86_64__)
 TEST(Moments, AreTheSameOnOlderProcessors) {
   const std::vector<Respondent> respondents = draw_respondents(50, 14, 14);
   const MomentSummary widest = moments_of(respondents);
-  const bool before = std::exchange(use_avx2, false);
-  EXPECT_TRUE(moments_of(respondents) == widest);
-  use_avx2 = before;
+  on_each_instruction_set([&] { EXPECT_TRUE(moments_of(respondents) == widest); });
 }
-#endif
 
 TEST(Moments, DoNotDependOnOrderWorkersOrMerges) {
   std::vector<Respondent> respondents = draw_respondents(300, 9, 9);

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kFew = 32;
 
 // Counting the smaller keys has no branch to mispredict.
-void sort_few(std::span<Keyed> records) {
+void sort_few_keys(std::span<Keyed> records) {
   std::array<Keyed, kFew> copy;  // NOLINT(*-member-init): filled as far as it is read
   std::copy(records.begin(), records.end(), copy.begin());
   std::array<uint8_t, kFew> taken{};
@@ -28,7 +28,7 @@ void sort_few(std::span<Keyed> records) {
 // Deals the records into buckets by their leading bits, and sorts each bucket.
 void sort_many(std::span<Keyed> records, std::span<Keyed> spare) {  // NOLINT(misc-no-recursion)
   if (records.size() <= kFew) {
-    if (records.size() > 1) sort_few(records);
+    if (records.size() > 1) sort_few_keys(records);
     return;
   }
   uint64_t low = UINT64_MAX;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -25,6 +26,26 @@ inline uint64_t falling_key(double value) {
 // Sorts by key in linear time, polling as it goes: std::sort cannot be cancelled, and takes four times as
 // long.
 void sort_by_key(std::span<Keyed> records);
+
+// Sorts up to N values below 2^31 - 1. Counting the smaller ones has no branch to mispredict, and goes in
+// vectors.
+template <size_t N>
+void sort_few(uint32_t* values, size_t count) {
+  using Quad __attribute__((vector_size(16))) = int32_t;
+  Quad copy[N / 4];        // NOLINT(*-avoid-c-arrays)
+  Quad places[N / 4] = {};  // NOLINT(*-avoid-c-arrays)
+  const auto at = [&](size_t place) { return place < count ? static_cast<int32_t>(values[place]) : 0; };
+  for (size_t quad = 0; quad < N / 4; ++quad)
+    copy[quad] = Quad{at(4 * quad), at(4 * quad + 1), at(4 * quad + 2), at(4 * quad + 3)};
+  // Of equal values, the earlier counts as smaller.
+  for (int32_t other = 0; other < static_cast<int32_t>(count); ++other) {
+    const auto value = static_cast<int32_t>(values[other]);
+    for (int32_t quad = 0; quad < static_cast<int32_t>(N / 4); ++quad)
+      places[quad] -= value + (other < Quad{0, 1, 2, 3} + 4 * quad) < copy[quad];
+  }
+  for (size_t place = 0; place < count; ++place)
+    values[places[place / 4][place % 4]] = copy[place / 4][place % 4];
+}
 
 // std::sort for a list that is usually short, but can be cancelled when it is not.
 template <class Iterator, class Less = std::less<>>

@@ -26,6 +26,10 @@ double scaled_times(double times, double factor) {
 void Accumulator::check_so_far() {
   unchecked_entries_ = 0;
   check_size(arrivals());
+  if (pair_counts_.should_grow(items.size())) {
+    settle();
+    pair_counts_.grow(items.size());
+  }
   poll();
 }
 
@@ -42,13 +46,12 @@ Arrivals Accumulator::arrivals() const {
           /*may_have_unused_items=*/has_left_out_rows || tally.skipped() + tally.mended > 0};
 }
 
-void Accumulator::add_anonymous(Row row, double times) {
-  pace(row.size());
+void Accumulator::add_pattern(Row row, double times, uint32_t copies) {
   const size_t length = row.pattern_length();
   if (scratch_.size() <= length) scratch_.resize(length + 1);
   write_row(row, 1, scratch_.data());
   scratch_[length] = ExactSum::band_of(times);
-  count_pattern(length + 1, ExactSum(times));
+  count_pattern(length + 1, ExactSum(times, copies));
 }
 
 void Accumulator::count_pattern(size_t length, const ExactSum& count) {
@@ -67,6 +70,7 @@ inline void Accumulator::add_count(size_t number, std::string_view pattern, cons
 
 void Accumulator::settle() {
   respondents.settle();
+  pair_counts_.empty_into([this](Row row, uint32_t count) { add_pattern(row, 1, count); });
   pattern_queue_.drain(patterns_, [this](const auto&... result) { add_count(result...); });
 }
 
@@ -160,20 +164,8 @@ void Accumulator::absorb(Bytes state) {
     }
   }
 
-  Buffer<Word> chunk;
-  for (auto left = in.get<uint64_t>(); left > 0; --left) {
-    poll();
-    RowLog::read_written(in, chunk);
-    for (const Word* record = chunk.data(); record != chunk.data() + chunk.size();) {
-      const Row row(record + 1);
-      const size_t length = 1 + row.length();
-      Word* place = room_in_log(length);
-      *place = respondent_codes[*record];
-      named_rows_.commit(renumber_row(row, item_codes.data(), place + 1));
-      renumber_features(place + 1, feature_codes);
-      record += length;
-    }
-  }
+  named_rows_.absorb(in, respondent_codes, item_codes, feature_codes);
+  check_so_far();
 }
 
 Summary Accumulator::finish() {

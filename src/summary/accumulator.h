@@ -5,6 +5,7 @@
 #include "summary/canonical.h"
 #include "summary/exact_sum.h"
 #include "summary/id_table.h"
+#include "summary/pair_counts.h"
 #include "summary/row_log.h"
 #include "summary/summary.h"
 
@@ -25,6 +26,7 @@ class Accumulator {
         patterns_(memory),
         pattern_counts_(memory),
         pattern_queue_(memory),
+        pair_counts_(memory),
         scratch_(memory) {}
 
   IdTable items;
@@ -46,6 +48,14 @@ class Accumulator {
   // Returns the place for the respondent's code, which `respondents` may fill in later.
   Code* add_named(Row row, double times) {
     pace(row.size());
+    if (row.header() == Row::kPairHeader && times == 1) {  // the commonest row
+      Word* place = room_in_log(4);
+      place[1] = Row::kPairHeader;
+      place[2] = row.items()[0];
+      place[3] = row.items()[1];
+      named_rows_.commit(place + 4);
+      return place;
+    }
     has_ratings_ |= row.form() == Form::rating;
     Word* place = room_in_log(3 + row.pattern_length());
     named_rows_.commit(write_row(row, times, place + 1));
@@ -82,7 +92,11 @@ class Accumulator {
   }
   [[nodiscard]] Arrivals arrivals() const;
 
-  void add_anonymous(Row row, double times);
+  void add_anonymous(Row row, double times) {
+    pace(row.size());
+    if (times != 1 || !pair_counts_.add(row)) add_pattern(row, times, 1);
+  }
+  void add_pattern(Row row, double times, uint32_t copies);
   void count_pattern(size_t length, const ExactSum& count);
   void add_count(size_t number, std::string_view pattern, const ExactSum& count);
   void settle();
@@ -92,6 +106,7 @@ class Accumulator {
   Interner patterns_;                        // a row, then the band of its count
   std::pmr::vector<ExactSum> pattern_counts_;
   InternQueue<ExactSum> pattern_queue_;
+  PairCounts pair_counts_;
   std::pmr::vector<Word> scratch_;
   size_t pattern_words_ = 0;
   size_t unchecked_entries_ = 0;

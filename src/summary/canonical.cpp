@@ -27,18 +27,14 @@ uint64_t id_key(std::string_view id, size_t shared) {
   return key;
 }
 
-// Calls visit(respondent, row) for every `stride`th chunk, from `first`.
+// Calls visit(respondent, row) for the records of a chunk.
 template <class Visit>
-void for_each_logged_row(const RowLog& log, size_t first, size_t stride, const Visit& visit) {
-  Buffer<Word> scratch;
-  for (size_t index = first; index < log.chunks(); index += stride) {
-    poll();
-    const std::span<const Word> chunk = log.read(index, scratch);
-    for (const Word* place = chunk.data(); place != chunk.data() + chunk.size();) {
-      const Row row(place + 1);
-      visit(*place, row);
-      place += 1 + row.length();
-    }
+void for_each_record(std::span<const Word> chunk, const Visit& visit) {
+  for (const Word* place = chunk.data(); place != chunk.data() + chunk.size();) {
+    const Row row(place + 1);
+    const size_t length = row.length();
+    visit(*place, row);
+    place += 1 + length;
   }
 }
 
@@ -46,57 +42,116 @@ Row pattern_row(const Interner& patterns, size_t number) {
   return Row(reinterpret_cast<const Word*>(patterns[number].data()));
 }
 
-// From the codes of items and features to their numbers in the summary.
+// From codes to numbers in the summary.
 struct Renumbering {
-  const std::vector<Item>& items;
-  const std::vector<Word>& features;
+  std::vector<Word> respondents;
+  std::vector<Item> items;
+  std::vector<Word> features;
 
-  Word* copy(Row row, Word* place) const {
-    Word* end = renumber_row(row, items.data(), place);
+  // The same for another worker's codes.
+  [[nodiscard]] Renumbering after(const Recoding& recoding) const {
+    const auto compose = [](std::span<const Word> codes, const std::vector<Word>& numbers) {
+      poll();
+      std::vector<Word> result(codes.size());
+      std::ranges::transform(codes, result.begin(), [&](Word code) { return numbers[code]; });
+      return result;
+    };
+    Renumbering result;
+    result.respondents = compose(recoding.respondents, respondents);
+    result.items = compose(recoding.items, items);
+    result.features = compose(recoding.features, features);
+    return result;
+  }
+
+  void copy(Row row, Word* place) const {
+    if (row.header() == Row::kPairHeader) {  // the commonest row
+      place[0] = Row::kPairHeader;
+      place[1] = items[row.items()[0]];
+      place[2] = items[row.items()[1]];
+      return;
+    }
+    renumber_row(row, items.data(), place);
     if (row.has_attributes()) [[unlikely]]
       renumber_features(place, features);
-    return end;
   }
 };
 
 std::vector<char> used_items(const Arrivals& arrivals) {
   if (!arrivals.may_have_unused_items) return {};
   std::vector<char> used(arrivals.items.size());
-  const auto mark = [&](Code /*respondent*/, Row row) {
-    for (const Item item : row.items()) used[item] = 1;
-  };
-  for_each_logged_row(arrivals.named_rows, 0, 1, mark);
+  const RowLog& log = arrivals.named_rows;
+  Buffer<Word> scratch;
+  for (size_t chunk = 0; chunk < log.chunks(); ++chunk) {
+    poll();
+    const size_t origin = log.origin_of(chunk);
+    for_each_record(log.read(chunk, scratch), [&](Code /*respondent*/, Row row) {
+      for (const Item item : row.items()) used[origin == 0 ? item : log.recodings()[origin - 1].items[item]] = 1;
+    });
+  }
   for (size_t number = 0; number < arrivals.patterns.size(); ++number) {
     poll_at(number);
-    mark(kNullCode, pattern_row(arrivals.patterns, number));
+    for (const Item item : pattern_row(arrivals.patterns, number).items()) used[item] = 1;
   }
   return used;
 }
 
+// Adds the length of each of a chunk's rows to its person's.
+void measure_chunk(const RowLog& log, size_t chunk, const Word* persons, uint32_t* lengths, Buffer<Word>& scratch) {
+  if (const size_t length = log.read_first_words(chunk, scratch)) {
+    for (const Code code : scratch) lengths[persons[code]] += length - 1;
+  } else {
+    for_each_record(log.read(chunk, scratch), [&](Code code, Row row) { lengths[persons[code]] += row.length(); });
+  }
+}
+
+// Copies each of a chunk's rows to its person's place, and moves that on. The places are found first, so that
+// their memory can be fetched ahead.
+void deal_chunk(std::span<const Word> chunk, const Renumbering& numbers, uint32_t* places, Word* words) {
+  constexpr size_t kAhead = 16;
+  Buffer<uint32_t> found(chunk.size() / 2 + kAhead);
+  uint32_t* next = found.data();
+  for_each_record(chunk, [&](Code code, Row row) {
+    uint32_t& place = places[numbers.respondents[code]];
+    *next++ = std::exchange(place, place + row.length());
+  });
+  std::fill_n(std::exchange(next, found.data()), kAhead, 0);
+  for_each_record(chunk, [&](Code /*respondent*/, Row row) {
+    __builtin_prefetch(words + next[kAhead], 1);
+    if (row.size() > 4) __builtin_prefetch(words + next[kAhead] + row.size(), 1);
+    numbers.copy(row, words + *next++);
+  });
+}
+
 // A counting sort of the log by respondent. Each thread deals its own chunks into places of its own.
-void group_by_respondent(const RowLog& log, const std::vector<Code>& codes, Renumbering numbers,
-                         Panel& panel) {
+void group_by_respondent(const RowLog& log, const Renumbering& own, Panel& panel) {
+  std::vector<Renumbering> others;
+  for (const Recoding& recoding : log.recodings()) others.push_back(own.after(recoding));
   const size_t dealers = log.size() < 100'000 ? 1 : std::min<size_t>(4, host().max_threads());
-  std::vector<std::vector<uint32_t>> places(dealers, std::vector<uint32_t>(codes.size()));
-  parallel_for(dealers, [&](size_t dealer) {
-    uint32_t* lengths = places[dealer].data();
-    for_each_logged_row(log, dealer, dealers, [&](Code code, Row row) { lengths[code] += row.length(); });
+  std::vector<std::vector<uint32_t>> places(dealers, std::vector<uint32_t>(panel.named));
+  const auto for_each_chunk = [&](const auto& visit) {
+    parallel_for(dealers, [&](size_t dealer) {
+      Buffer<Word> scratch;
+      for (size_t chunk = dealer; chunk < log.chunks(); chunk += dealers) {
+        poll();
+        const size_t origin = log.origin_of(chunk);
+        visit(chunk, origin == 0 ? own : others[origin - 1], places[dealer].data(), scratch);
+      }
+    });
+  };
+  for_each_chunk([&](size_t chunk, const Renumbering& numbers, uint32_t* lengths, Buffer<Word>& scratch) {
+    measure_chunk(log, chunk, numbers.respondents.data(), lengths, scratch);
   });
 
   uint32_t end = 0;
-  for (const Code code : codes) {
-    poll_at(code);
-    for (std::vector<uint32_t>& place : places) end += std::exchange(place[code], end);
+  for (size_t person = 0; person < panel.named; ++person) {
+    poll_at(person);
+    for (std::vector<uint32_t>& place : places) end += std::exchange(place[person], end);
     panel.starts.push_back(end);
   }
 
   panel.words.resize(end);
-  parallel_for(dealers, [&](size_t dealer) {
-    uint32_t* place = places[dealer].data();
-    Word* words = panel.words.data();
-    for_each_logged_row(log, dealer, dealers, [&](Code code, Row row) {
-      place[code] = static_cast<uint32_t>(numbers.copy(row, words + place[code]) - words);
-    });
+  for_each_chunk([&](size_t chunk, const Renumbering& numbers, uint32_t* place, Buffer<Word>& scratch) {
+    deal_chunk(log.read(chunk, scratch), numbers, place, panel.words.data());
   });
 }
 
@@ -140,7 +195,7 @@ double total_count(const Arrivals& arrivals, std::span<const Keyed> copies) {
   return total;
 }
 
-void add_patterns(const Arrivals& arrivals, Renumbering numbers, const Buffer<uint32_t>& starts,
+void add_patterns(const Arrivals& arrivals, const Renumbering& numbers, const Buffer<uint32_t>& starts,
                   Panel& panel) {
   const size_t count = arrivals.patterns.size();
   Buffer<Word> words(starts[count]);
@@ -266,25 +321,25 @@ Summary canonical_summary(const Arrivals& arrivals) {
   SortedIds items = sort_ids(arrivals.items.texts(), used_items(arrivals));
   SortedIds respondents = sort_ids(arrivals.respondents.texts(), {});
   SortedFeatures features = arrivals.features.sorted();
-  const Renumbering numbers{items.numbers, features.numbers};
+  const Renumbering numbers{std::move(respondents.numbers), std::move(items.numbers), std::move(features.numbers)};
 
   Summary summary;
   Panel& panel = summary.panel;
   panel.items = items.names.size();
   panel.named = respondents.names.size();
   panel.words.reserve(arrivals.named_rows.size() + starts.back());
-  group_by_respondent(arrivals.named_rows, respondents.codes, numbers, panel);
+  group_by_respondent(arrivals.named_rows, numbers, panel);
   sort_each_person(panel);
   panel.weights.assign(panel.named, 1);
   for (Code code = 0; code < arrivals.survey_weights.size(); ++code) {
-    panel.weights[respondents.numbers[code]] = arrivals.survey_weights[code];
+    panel.weights[numbers.respondents[code]] = arrivals.survey_weights[code];
   }
   add_patterns(arrivals, numbers, starts, panel);
   summary.repeats = arrivals.items.repeats_of(items.codes);
   summary.items = std::move(items.names);
   summary.respondents = std::move(respondents.names);
   summary.design.features = std::move(features.features);
-  arrivals.traits.attach(summary, respondents.numbers);
+  arrivals.traits.attach(summary, numbers.respondents);
   return summary;
 }
 

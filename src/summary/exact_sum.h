@@ -14,11 +14,11 @@ class ExactSum {
   static uint32_t band_of(double value) { return (exponent_of(value) + kBandOffset) / 32; }
 
   ExactSum() = default;
-  explicit ExactSum(double value) {
+  explicit ExactSum(double value, uint32_t copies = 1) {
     const auto bits = std::bit_cast<uint64_t>(value);
     const uint64_t fraction = bits & (kLeadingBit - 1);
     const uint64_t mantissa = bits >= kLeadingBit ? fraction | kLeadingBit : fraction << 1;
-    units_ = Units{mantissa} << ((exponent_of(value) + kBandOffset) % 32);
+    units_ = Units{mantissa} * copies << ((exponent_of(value) + kBandOffset) % 32);
   }
 
   ExactSum& operator+=(const ExactSum& other) {

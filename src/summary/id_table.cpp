@@ -21,23 +21,35 @@ std::string uuid_text(std::string_view bytes) {
 }
 
 Code IdTable::intern_integer(int64_t integer) {
-  const Code code = keys_.intern(bytes_of(integer));
-  remember_integer(integer, code);
+  if (static_cast<uint64_t>(integer) < small_integers_.size()) return add_integer(integer);
+  return code_of_hashed(keys_.intern(bytes_of(integer)), integer);
+}
+
+// For an integer that is small, or new.
+Code IdTable::add_integer(int64_t integer) {
+  const auto place = static_cast<uint64_t>(integer);
+  if (place < small_integers_.size() && small_integers_[place] != kNullCode) return small_integers_[place];
+  const auto code = static_cast<Code>(size());
+  integers_.push_back(integer);
+  if (place < small_integers_.size()) {
+    small_integers_[place] = code;
+  } else if (place < 16 * size()) {  // the keys are dense enough to pay for a longer table
+    small_integers_.resize(std::bit_ceil(place + 1), kNullCode);
+    for (Code own = 0; own < size(); ++own) {
+      poll_at(own);
+      if (static_cast<uint64_t>(integers_[own]) < small_integers_.size()) small_integers_[integers_[own]] = own;
+    }
+  }
   return code;
 }
 
-void IdTable::remember_integer(int64_t integer, Code code) {
-  const auto place = static_cast<uint64_t>(integer);
-  // The shortcut grows only while the keys are dense enough to pay for it.
-  if (place >= small_integers_.size() && place < 16 * size()) {
-    small_integers_.resize(std::bit_ceil(place + 1), kNullCode);
-  }
-  if (place < small_integers_.size()) small_integers_[place] = code;
+Code IdTable::code_of_hashed(uint32_t number, int64_t integer) {
+  if (number == hashed_integers_.size()) hashed_integers_.push_back(add_integer(integer));
+  return hashed_integers_[number];
 }
 
 inline void IdTable::deliver(Code code, std::string_view key, Code* place) {
-  *place = code;
-  if (kind_ == IdKind::integer) remember_integer(ByteReader(key, "id").get<int64_t>(), code);
+  *place = kind_ == IdKind::integer ? code_of_hashed(code, ByteReader(key, "id").get<int64_t>()) : code;
 }
 
 void IdTable::fill_in(std::string_view key, Code* place) {
@@ -77,8 +89,8 @@ Repeats IdTable::repeats_of(std::span<const Code> codes) const {
 }
 
 std::string IdTable::text(Code code) const {
+  if (kind_ == IdKind::integer) return std::to_string(integers_[code]);
   const std::string_view key = keys_[code];
-  if (kind_ == IdKind::integer) return std::to_string(ByteReader(key, "id").get<int64_t>());
   return kind_ == IdKind::uuid ? uuid_text(key) : std::string(key);
 }
 
@@ -93,7 +105,7 @@ Names IdTable::texts() const {
 
 void IdTable::write(ByteWriter& out) const {
   out.put(kind_);
-  keys_.write(out);
+  kind_ == IdKind::integer ? out.put_array(integers_) : keys_.write(out);
   out.put_array(repeats_);
 }
 
@@ -103,9 +115,12 @@ std::vector<Code> IdTable::absorb(ByteReader& in) {
   if (!codes.empty()) kind_ = kind;
   for (size_t index = 0; index < codes.size(); ++index) {
     poll_at(index);
-    const Bytes key = in.take(in.get<uint32_t>());
-    kind == IdKind::integer ? fill_in(ByteReader(key, "id").get<int64_t>(), &codes[index])
-                            : fill_in({key.data(), key.size()}, &codes[index]);
+    if (kind == IdKind::integer) {
+      fill_in(in.get<int64_t>(), &codes[index]);
+    } else {
+      const Bytes key = in.take(in.get<uint32_t>());
+      fill_in({key.data(), key.size()}, &codes[index]);
+    }
   }
   settle();
   Repeats repeats;

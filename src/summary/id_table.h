@@ -23,10 +23,10 @@ std::string uuid_text(std::string_view bytes);
 class IdTable {
  public:
   explicit IdTable(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : keys_(memory), small_integers_(memory), queue_(memory), repeats_(memory) {}
+      : keys_(memory), integers_(memory), small_integers_(memory), hashed_integers_(memory), queue_(memory), repeats_(memory) {}
 
   void set_kind(IdKind kind) { kind_ = kind; }
-  [[nodiscard]] size_t size() const { return keys_.size(); }
+  [[nodiscard]] size_t size() const { return kind_ == IdKind::integer ? integers_.size() : keys_.size(); }
 
   // For UTF-8 text, or the 16 bytes of a uuid.
   Code code_of(std::string_view key) { return keys_.intern(key); }
@@ -68,12 +68,15 @@ class IdTable {
     return {reinterpret_cast<const char*>(&integer), sizeof integer};
   }
   Code intern_integer(int64_t integer);
-  void remember_integer(int64_t integer, Code code);
+  Code add_integer(int64_t integer);
+  Code code_of_hashed(uint32_t number, int64_t integer);
   void deliver(Code code, std::string_view key, Code* place);
 
   IdKind kind_ = IdKind::text;
   Interner keys_;
-  std::pmr::vector<Code> small_integers_;  // a shortcut past the hash table, for serial keys
+  std::pmr::vector<int64_t> integers_;     // by code
+  std::pmr::vector<Code> small_integers_;  // by value: serial keys need no hashing
+  std::pmr::vector<Code> hashed_integers_;  // the others, by their number in keys_
   InternQueue<Code*> queue_;
   std::pmr::vector<uint64_t> repeats_;  // by code, up to the last that has any
   int64_t last_integer_ = 0;            // waits for one row, while its shortcut loads

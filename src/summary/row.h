@@ -116,7 +116,12 @@ class Row {
       return answer_length();
     return answer_length() + attributes().length() + (has_origins() ? 2 * attributes().numbers() : 0);
   }
-  [[nodiscard]] size_t length() const { return pattern_length() + (has_times() ? 2 : 0); }
+  [[nodiscard]] size_t length() const {
+    // A bare ranking or choice.
+    if ((header() & (kHasAttributes | kHasTimes | (kFormMask - 1))) == 0) [[likely]]
+      return 1 + size();
+    return pattern_length() + (has_times() ? 2 : 0);
+  }
 
   // Calls visit(items) for each group of equally placed items, best first. A match that is not a draw counts
   // as a win here, and a ballot's unlisted items are left to the caller.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "base/sort.h"
@@ -18,16 +17,10 @@ inline void sort_unordered_items(Word* words) {
     return;
   row.for_each_tier([&](std::span<const Item> tier) {
     Item* items = words + (tier.data() - words);
-    std::array<Item, 16> copy;  // NOLINT(*-member-init): filled as far as it is read
     if (tier.size() > 4096) return sort_polling(items, items + tier.size());
-    if (tier.size() > copy.size()) return std::sort(items, items + tier.size());
-    // Counting the smaller items has no branch to mispredict.
-    for (size_t a = 0; a < tier.size(); ++a) copy[a] = items[a];
-    for (size_t a = 0; a < tier.size(); ++a) {
-      Word smaller = 0;
-      for (size_t b = 0; b < tier.size(); ++b) smaller += copy[b] < copy[a] ? 1 : 0;
-      items[smaller] = copy[a];
-    }
+    if (tier.size() > 16) return std::sort(items, items + tier.size());
+    if (tier.size() > 8) return sort_few<16>(items, tier.size());
+    if (tier.size() > 1) sort_few<8>(items, tier.size());
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/pacer.h"
 #include "summary/row_order.h"
@@ -12,15 +13,27 @@ std::vector<double> draw_sample(std::span<const double> weights, double fraction
   const auto persons = static_cast<double>(weights.size() - std::count(weights.begin(), weights.end(), 0));
   const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / persons;
   std::vector<double> drawn(weights.size());
-  double due = draw_uniform(random);
+  const auto probability_of = [&](size_t person) {
+    return fraction >= 1 ? 1 : std::min(1.0, fraction * (1 + weights[person] / mean) / 2);
+  };
+  const auto take = [&](size_t person) { drawn[person] = fraction / probability_of(person) * weights[person]; };
+  // The pivotal method (Deville and Tillé 1998) spreads its draws evenly. So would every nth person, but ids
+  // that were dealt in turn could then hide whole groups.
+  size_t holder = 0;  // of the probability that is left over
+  double left = 0;
   for (size_t person = 0; person < weights.size(); ++person) {
     poll_at(person);
     if (weights[person] == 0) continue;
-    const double probability = fraction >= 1 ? 1 : std::min(1.0, fraction * (1 + weights[person] / mean) / 2);
-    if ((due -= probability) >= 0) continue;
-    due += 1;
-    drawn[person] = fraction / probability * weights[person];
+    const double own = probability_of(person);
+    const double uniform = draw_uniform(random);
+    if ((left += own) < 1) {
+      if (uniform * left < own) holder = person;
+      continue;
+    }
+    take(uniform * (2 - left) < 1 - own ? std::exchange(holder, person) : person);
+    left -= 1;
   }
+  if (draw_uniform(random) < left) take(holder);
   return drawn;
 }
 

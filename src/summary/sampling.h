@@ -8,7 +8,7 @@
 
 namespace mmnl {
 
-// The weights in a systematic sample of about this fraction of the persons, with 0 for those left out. Half
+// The weights in an even sample of about this fraction of the persons, with 0 for those left out. Half
 // of a person's probability follows their weight, and half is the same for all, so that a few heavy patterns
 // cannot crowd out the others. The weights sum to about the fraction of what they did: a sample claims no
 // more than it knows.

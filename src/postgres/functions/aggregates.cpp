@@ -107,7 +107,7 @@ class Step {
     return readers_.respondents.text(PG_GETARG_DATUM(1));
   }
 
-  void add_row(Row row, double times) {
+  [[gnu::always_inline]] void add_row(Row row, double times) {
     if (is_anonymous()) return state_.add(kNullCode, row, times);
     readers_.respondents.fill_in(PG_GETARG_DATUM(1), state_.respondents, state_.add_named(row, times));
   }

@@ -196,7 +196,7 @@ Code IdReader::other_respondent_code(Datum id, IdTable& table) const {
   return is_json_null(id) ? kNullCode : with_key(id, [&](auto key) { return table.code_of(key); });
 }
 
-void IdReader::fill_in(Datum id, IdTable& table, Code* place) const {
+void IdReader::fill_in_other(Datum id, IdTable& table, Code* place) const {
   with_key(id, [&](auto key) { table.fill_in(key, place); });
 }
 

@@ -34,7 +34,9 @@ class IdReader {
   }
 
   // Leaves a respondent's code in `place` by the time that the table settles.
-  void fill_in(Datum id, IdTable& table, Code* place) const;
+  void fill_in(Datum id, IdTable& table, Code* place) const {
+    spelling_ <= Spelling::int8 ? table.fill_in(integer(id), place) : fill_in_other(id, table, place);
+  }
 
   // kNullCode stands for a NULL or blank entry.
   void codes(const ArrayEntries& ids, IdTable& table, std::vector<Code>& result) const;
@@ -84,6 +86,7 @@ class IdReader {
   [[nodiscard]] int64_t other_integer(Datum id) const;
   Code other_code(Datum id, IdTable& table) const;
   Code other_respondent_code(Datum id, IdTable& table) const;
+  void fill_in_other(Datum id, IdTable& table, Code* place) const;
   [[noreturn]] void refuse() const;
 
   Oid type_ = InvalidOid;

@@ -32,7 +32,7 @@ void sort_by_key(std::span<Keyed> records);
 template <size_t N>
 void sort_few(uint32_t* values, size_t count) {
   using Quad __attribute__((vector_size(16))) = int32_t;
-  Quad copy[N / 4];        // NOLINT(*-avoid-c-arrays)
+  Quad copy[N / 4];         // NOLINT(*-avoid-c-arrays)
   Quad places[N / 4] = {};  // NOLINT(*-avoid-c-arrays)
   const auto at = [&](size_t place) { return place < count ? static_cast<int32_t>(values[place]) : 0; };
   for (size_t quad = 0; quad < N / 4; ++quad)

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/host.h"
+#include "base/threads.h"
 #include "fit/attribute_diagnostics.h"
 #include "fit/components.h"
 #include "fit/diagnostics.h"
@@ -107,10 +108,17 @@ Mixture tidy_mixture(Mixture mixture, const Islands& islands, const Panel& panel
 
 Fit fit_model(const Summary& summary, const FitOptions& options) {
   require_usable_rows(summary);
-  const Evidence evidence(summary.panel);
+  const Panel& panel = summary.panel;
+  // With a long tail of items, each of these searches reads every row.
+  Islands islands;
+  OneSidedItems one_sided;
+  parallel_slices(2, panel.items > 1000 ? 1 : 2, [&](size_t first, size_t last) {
+    if (first == 0) islands = find_islands(panel);
+    if (last == 2) one_sided = find_one_sided_items(panel);
+  });
+  const Evidence evidence(panel, count_rows(panel), std::move(islands));
   RowsInMemory rows(evidence);
-  return fit_rows({summary, evidence, summary.panel.people(), find_one_sided_items(summary.panel), rows},
-                  options);
+  return fit_rows({summary, evidence, panel.people(), std::move(one_sided), rows}, options);
 }
 
 Fit fit_rows(const FitRows& rows, const FitOptions& options) {

@@ -11,6 +11,10 @@ namespace mmnl {
 // it is asked for when the utilities or the weights need them.
 enum class Precision { single, full };
 
+// Efron's (1977) approximation of a large tie is ten times quicker. It serves to compare starts, but it is no
+// probability, and would invent components.
+enum class Ties { exact, approximate };
+
 // How much a pass computes. Each includes the ones before it.
 enum class Order { value, gradient, diagonal };
 

@@ -80,7 +80,8 @@ class PassChooser {
     }
     if constexpr (kMostVectorBytes >= 32) {
       if (vector_bytes >= 32 && lanes_ <= 4) return run<FourFloats, true, 32>();
-      if (vector_bytes >= 32) return lanes_ <= 8 ? run<EightFloats, true, 32>() : run<EightFloats, false, 32>();
+      if (vector_bytes >= 32)
+        return lanes_ <= 8 ? run<EightFloats, true, 32>() : run<EightFloats, false, 32>();
     }
     return run<FourFloats, false, 16>();
   }
@@ -106,8 +107,8 @@ size_t mixtures_per_pass(const Layout& layout) {
   return layout.traits > 0 ? 1 : std::max<size_t>(1, SixteenFloats::kCount / lanes_for(layout.components));
 }
 
-PanelLikelihood::PanelLikelihood(const Panel& panel)
-    : panel_(panel), memory_(std::make_unique<PassMemory>(PassMemory{cut_into_parts(panel), {}, {}})) {}
+PanelLikelihood::PanelLikelihood(const Panel& panel, Ties ties)
+    : panel_(panel), memory_(std::make_unique<PassMemory>(PassMemory{cut_into_parts(panel), {}, {}, ties})) {}
 
 PanelLikelihood::~PanelLikelihood() = default;
 
@@ -115,7 +116,8 @@ void PanelLikelihood::fix_memberships(Buffer<double> memberships) {
   memory_->memberships = std::move(memberships);
 }
 
-void PanelLikelihood::run(const Evaluation& mixture, Order order, Precision precision, Posteriors* posteriors) {
+void PanelLikelihood::run(const Evaluation& mixture, Order order, Precision precision,
+                          Posteriors* posteriors) {
   PassChooser pass(panel_, *memory_, {&mixture, 1}, order, posteriors);
   if (precision == Precision::single && pass.in_floats()) return;
   if (!pass.in_doubles()) pass.in_long_doubles();

@@ -28,8 +28,10 @@ size_t mixtures_per_pass(const Layout& layout);
 // them too. The panel is cut into parts by its size alone, so any number of threads gives the same bits.
 class PanelLikelihood final : public Likelihood {
  public:
-  explicit PanelLikelihood(const Panel& panel);
+  explicit PanelLikelihood(const Panel& panel, Ties ties = Ties::exact);
   ~PanelLikelihood() override;
+
+  [[nodiscard]] const Panel& panel() const { return panel_; }
 
   void evaluate(const Parameters& parameters, Order order, Precision precision, Statistics& result) override;
   // Mixtures of one layout, in single precision and in as few passes as the vectors allow.

@@ -17,7 +17,7 @@ struct PassPart {
   size_t last = 0;
   bool is_exact = true;
   std::vector<PopulationSums> populations;  // one for each mixture
-  LaneMemory table;  // with the sums of the gradients in its free cells
+  LaneMemory table;                         // with the sums of the gradients in its free cells
   LaneMemory diagonals;
   TermMemory terms;
 };
@@ -27,6 +27,7 @@ struct PassMemory {
   std::vector<PassPart> parts;
   LaneMemory weights;
   Buffer<double> memberships;  // if they are fixed
+  Ties ties;
 };
 
 // Each component's utilities, centred on the middle of their range, have the most room in exp().
@@ -45,11 +46,12 @@ class Pass {
   using T = typename L::Scalar;
 
  public:
-  Pass(const Panel& panel, PassMemory& memory, std::span<const Evaluation> mixtures, const UtilityRange& range,
-       Order order, Posteriors* posteriors)
+  Pass(const Panel& panel, PassMemory& memory, std::span<const Evaluation> mixtures,
+       const UtilityRange& range, Order order, Posteriors* posteriors)
       : panel_(panel),
         parts_(memory.parts),
         fixed_(memory.memberships),
+        ties_(memory.ties),
         mixtures_(mixtures),
         layout_(mixtures[0].parameters->layout),
         range_(range),
@@ -67,7 +69,8 @@ class Pass {
       with_vectors_of<Bytes>([&] { fill_weights(first, last); });
     });
     with_vectors_of<Bytes>([&] { fill_totals(); });
-    parallel_for(parts_.size(), [&](size_t index) { with_vectors_of<Bytes>([&] { sum_part(parts_[index]); }); });
+    parallel_for(parts_.size(),
+                 [&](size_t index) { with_vectors_of<Bytes>([&] { sum_part(parts_[index]); }); });
     for (size_t number = 0; number < mixtures_.size(); ++number) gather_population(number);
     parallel_slices(order_ == Order::value ? 0 : rows_, kRowsPerTask, [&](size_t first, size_t last) {
       with_vectors_of<Bytes>([&] { gather_derivatives(first, last); });
@@ -86,7 +89,7 @@ class Pass {
   struct Batch {
     size_t first;
     size_t persons;
-    V values[kMaxSlots];  // NOLINT(*-avoid-c-arrays): log-likelihoods, and then the people in each component
+    V values[kMaxSlots];   // NOLINT(*-avoid-c-arrays): log-likelihoods, and then the people in each component
     V factors[kMaxSlots];  // NOLINT(*-avoid-c-arrays): of the likelihoods, that those logs leave out
     std::array<size_t, kMaxSlots> term_ends;
   };
@@ -148,7 +151,8 @@ class Pass {
       table[2 * cell + 1] = V{};
     }
     if (order_ >= Order::diagonal) std::fill_n(part.diagonals.hold<L>(cells), cells, V{});
-    PersonLikelihood<L> person(part.terms, items_, rows_ > items_, order_ == Order::diagonal, range_.spread);
+    PersonLikelihood<L> person(part.terms, items_, rows_ > items_, order_ == Order::diagonal, range_.spread,
+                               ties_);
     part.populations.resize(std::max(part.populations.size(), mixtures_.size()));
     Population<L, OneBlock> population(panel_, *mixtures_[0].parameters, posteriors_, part.populations[0]);
     for (size_t number = 1; number < mixtures_.size(); ++number)
@@ -264,10 +268,12 @@ class Pass {
       for (size_t row = first; row < last; ++row) {
         const size_t cell = base + cell_of(row);
         const V score = row < items_ ? weights_[cell] / weights_[base + items_] : V{};
-        store(sum_parts(&PassPart::table, 2 * cell + 1) + score * ballot_gradient, row, &Statistics::gradient);
+        store(sum_parts(&PassPart::table, 2 * cell + 1) + score * ballot_gradient, row,
+              &Statistics::gradient);
         if (!with_diagonal) continue;
         const V own = sum_parts(&PassPart::diagonals, cell);
-        store(L::max(own - score * (ballot_gradient + score * ballot_diagonal), V{}), row, &Statistics::diagonal);
+        store(L::max(own - score * (ballot_gradient + score * ballot_diagonal), V{}), row,
+              &Statistics::diagonal);
       }
     }
   }
@@ -275,6 +281,7 @@ class Pass {
   const Panel& panel_;
   std::vector<PassPart>& parts_;
   const Buffer<double>& fixed_;
+  Ties ties_;
   std::span<const Evaluation> mixtures_;
   const Layout& layout_;
   const UtilityRange& range_;

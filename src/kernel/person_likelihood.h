@@ -23,10 +23,11 @@ class PersonLikelihood {
   };
 
   // `spread` bounds the range of a component's utilities over the `universe` of items.
-  PersonLikelihood(TermMemory& memory, size_t universe, bool has_features, bool with_diagonals, double spread)
+  PersonLikelihood(TermMemory& memory, size_t universe, bool has_features, bool with_diagonals, double spread,
+                   Ties ties = Ties::exact)
       : terms(memory, with_diagonals),
         utilities_(terms, universe, spread),
-        likelihood_(terms, universe, has_features ? static_cast<double>(L::kMaxSpread) : spread) {}
+        likelihood_(terms, universe, has_features ? static_cast<double>(L::kMaxSpread) : spread, ties) {}
 
   Probability add_rows(std::span<const Word> words, Table<L> table) {
     Probability probability;

@@ -161,7 +161,8 @@ class Population {
     std::copy(logs.begin(), logs.end(), &shares_[first]);
     const double total = softmax({&shares_[first], logs.size()});
     std::fill_n(scalars(log_shares_) + first, width(), -std::numeric_limits<T>::infinity());
-    for (size_t k = 0; k < logs.size(); ++k) scalars(log_shares_)[first + k] = static_cast<T>(logs[k] - total);
+    for (size_t k = 0; k < logs.size(); ++k)
+      scalars(log_shares_)[first + k] = static_cast<T>(logs[k] - total);
   }
 
   void take_prior_of(size_t person, size_t index) {

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numbers>
 
+#include "kernel/likelihood.h"
 #include "kernel/terms.h"
 #include "kernel/ties.h"
 
@@ -19,7 +20,8 @@ class RowLikelihood {
 
  public:
   // `spread` bounds the range of a row's utilities. A tight bound saves work.
-  RowLikelihood(Terms<L>& terms, size_t universe, double spread) : terms_(terms), universe_(universe) {
+  RowLikelihood(Terms<L>& terms, size_t universe, double spread, Ties ties)
+      : terms_(terms), universe_(universe), ties_(ties) {
     for (size_t bits = 0; bits < safe_factors_.size(); ++bits) {
       const double bits_per_factor = spread * std::numbers::log2e + static_cast<double>(bits + 1);
       safe_factors_[bits] = std::max<size_t>(1, static_cast<size_t>(L::kRoomInBits / bits_per_factor));
@@ -196,9 +198,12 @@ class RowLikelihood {
     }
   }
 
+  [[nodiscard]] bool is_approximated(size_t tied) const { return ties_ == Ties::approximate && tied > 4; }
+
   // From an item's gradient against the tiers below. Exact for an item alone, and close in a large tie.
   [[nodiscard]] V tied_diagonal(V own, size_t count) const {
     if (count == 1 || !terms_.with_diagonals) return own * (1 - own);
+    if (is_approximated(count)) return L::max(own, L::all(T{0.5})) * (1 - own);
     const auto size = static_cast<T>(count);
     return -own * size * L::expm1(L::log(L::max(own, L::all(std::numeric_limits<T>::min()))) / size);
   }
@@ -221,6 +226,8 @@ class RowLikelihood {
         const V inverse = 1 / (below + weights_[tied[0]]);
         product.multiply(weights_[tied[0]] * inverse);
         gradients[begin] = below * inverse;
+      } else if (is_approximated(tied.size())) {
+        Tie<L>(weights_, tied, below).approximate(gradients + begin, product);
       } else {
         logs += Tie<L>(weights_, tied, below).log_probability(gradients + begin, pulls + begin);
       }
@@ -247,6 +254,7 @@ class RowLikelihood {
 
   Terms<L>& terms_;
   size_t universe_;
+  Ties ties_;
   std::array<size_t, 32> safe_factors_{};
   Table<L> weights_{};
 };

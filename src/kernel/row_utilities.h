@@ -141,7 +141,7 @@ class RowUtilities {
         V sum = done == 0 ? V{} : sums[number];
 #pragma GCC unroll 5
         for (size_t index = 0; index < Count; ++index) {
-          const V value = L::all(value_at(values[index] + number));
+          const T value = value_at(values[index] + number);
           sum += Power == 1 ? own[index] * value : own[index] * value * value;
         }
         sums[number] = sum;

@@ -10,7 +10,7 @@
 namespace mmnl {
 
 // The exact probability that every item of a tie is picked before any lower item, whose weights sum to
-// `below`. Efron's approximation would be quicker, but it invents components.
+// `below`.
 template <class L>
 class Tie {
   using V = typename L::V;
@@ -24,6 +24,22 @@ class Tie {
   // `scratch` has room for as many.
   V log_probability(V* gradients, V* scratch) const {
     return items_.size() <= kFewItems ? sum_over_subsets(gradients) : integrate(gradients, scratch);
+  }
+
+  // Efron's: each pick is taken to remove an average item of the tie. Multiplies by the result.
+  void approximate(V* gradients, typename L::Product& product) const {
+    V average{};
+    for (size_t i = 0; i < items_.size(); ++i) average += weight(i);
+    average /= static_cast<T>(items_.size());
+    V left{};
+    V exposure{};
+    for (size_t i = 0; i < items_.size(); ++i) {
+      const V inverse = 1 / (below_ + (left += average));
+      exposure += static_cast<T>(i + 1) * inverse;
+      product.multiply(weight(i) * inverse);
+    }
+    exposure /= static_cast<T>(items_.size());
+    for (size_t i = 0; i < items_.size(); ++i) gradients[i] = 1 - weight(i) * exposure;
   }
 
  private:

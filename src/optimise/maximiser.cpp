@@ -141,7 +141,7 @@ Maximiser::Line Maximiser::choose_line() {
   const double derivative = choose_direction();
   const double full_move = largest_size(direction_);
   const double extent = 1 + largest_size(std::as_const(here_.parameters)[Block::utilities]);
-  return {derivative, std::min(1.0, (2 * kTrustedStep + extent / 2) / full_move),
+  return {derivative, std::min(1.0, (2 * kTrustedStep + extent / 2) / full_move), full_move,
           rounding() * extent / full_move};
 }
 
@@ -160,8 +160,11 @@ bool Maximiser::renews_diagonal() const {
          (std::has_single_bit(steps() + 1) && line_->derivative > 1e-3 * std::abs(here_.value));
 }
 
+// A prior learns from the diagonal, so that must stay within a few percent.
 Order Maximiser::next_order() const {
-  return renews_diagonal() || objective_.prior.learned() ? Order::diagonal : Order::gradient;
+  if (renews_diagonal()) return Order::diagonal;
+  const bool is_stale = precision_ == Precision::full || drift_ + line_->length * line_->full_move > 0.1;
+  return is_stale && objective_.prior.learned() ? Order::diagonal : Order::gradient;
 }
 
 // Takes the step if Armijo's condition holds, and otherwise backtracks. Where rounding hides so small a gain,
@@ -169,6 +172,8 @@ Order Maximiser::next_order() const {
 void Maximiser::judge_trial() {
   if (line_) {
     Line& line = *line_;
+    const double move = line.length * line.full_move;
+    const bool has_diagonal = next_order() == Order::diagonal;
     const double noise = 3 * rounding() * (std::abs(here_.value) + rows_);
     const double linear = line.length * line.derivative;
     double gain = trial_.value - here_.value;
@@ -177,6 +182,7 @@ void Maximiser::judge_trial() {
     if (!(gain >= 1e-4 * linear)) {
       // The top of the parabola through what is known.
       line.length *= std::isfinite(gain) ? std::clamp(linear / (2 * (linear - gain)), 0.1, 0.5) : 0.25;
+      if (has_diagonal) drift_ = move;
       ++line.failures;
       line.is_placed = false;
       return;
@@ -185,6 +191,7 @@ void Maximiser::judge_trial() {
     remember(line.length);
     gains_.push_back(gain);
     ++steps_;
+    drift_ = has_diagonal ? 0 : drift_ + move;
   } else {
     renew_diagonal(trial_);
   }

@@ -52,8 +52,9 @@ class Maximiser {
   // The search along direction_.
   struct Line {
     double derivative;
-    double length;    // of the next trial
-    double shortest;  // that rounding lets count
+    double length;     // of the next trial
+    double full_move;  // of the parameter that moves most, at length 1
+    double shortest;   // that rounding lets count
     int failures = 0;
     bool is_placed = false;
   };
@@ -86,6 +87,7 @@ class Maximiser {
   std::vector<double> gains_;  // of the steps under this prior
   size_t steps_ = 0;
   double scale_ = 1;
+  double drift_ = 0;  // the most that any parameter has moved since the objective took its diagonal
   bool has_met_limit_ = false;
 };
 

@@ -20,20 +20,24 @@ struct Try {
   double value = std::numeric_limits<double>::lowest();  // which all abandoned starts share
   size_t passes = 0;
   bool has_spare_component = false;
+  std::optional<size_t> least_useful = {};  // component, once a move has asked
 };
 
 class Multistart {
  public:
-  Multistart(const Evidence& evidence, const Prior& prior, const SearchOptions& options, double resolution)
+  Multistart(const Evidence& evidence, const Panel& glimpse, const Prior& prior, const SearchOptions& options,
+             double resolution)
       : evidence_(evidence),
         panel_(evidence.panel),
+        glimpse_(glimpse),
         prior_(prior),
         options_(options),
         resolution_(resolution),
         pooled_(layout_of(panel_, 1)) {}
 
   Start run() {
-    Maximiser pooled = start_at(pooled_);
+    PanelLikelihood data(glimpse_, Ties::approximate);
+    Maximiser pooled({data, prior_}, evidence_.counts.rows, pooled_, &weak_);
     pooled.run(2, 0);
     pooled_ = pooled.point().parameters;
     while (!is_done()) {
@@ -121,7 +125,7 @@ class Multistart {
       return {resized(options_.starts[number].parameters, random), options_.starts[number].name};
     if (number == given && panel_.features + panel_.traits == 0) {
       const std::optional<Mixture> estimate =
-          spectral_start(panel_, options_.components, options_.prior, options_.seed);
+          spectral_start(glimpse_, options_.components, options_.prior, options_.seed);
       if (estimate) return {*estimate, "spectral"};
     }
     // Moves are for a leader that is in doubt. One with a spare component has an obvious move to make.
@@ -138,13 +142,14 @@ class Multistart {
     return {std::move(parameters), "random"};
   }
 
-  Start move_from_leader(Random& random) const {
+  Start move_from_leader(Random& random) {
     const Parameters& leader = leader_.start.parameters;
+    if (!leader_.least_useful) leader_.least_useful = Moves(data_, leader).least_useful();
     const bool drops_any = !leader_.has_spare_component && draw_index(random, 3) == 0;
-    const Parameters rest = drop_component(
-        leader, drops_any ? draw_index(random, leader.components()) : least_useful_component(panel_, leader));
-    if (draw_index(random, 2) == 0) return {split_component(panel_, rest, random), "split"};
-    return {seed_component(panel_, rest, random), "seeded"};
+    const Moves rest(data_, drop_component(leader, drops_any ? draw_index(random, leader.components())
+                                                             : *leader_.least_useful));
+    if (draw_index(random, 2) == 0) return {rest.split(random), "split"};
+    return {rest.seed(random), "seeded"};
   }
 
   Parameters resized(Parameters parameters, Random& random) {
@@ -152,19 +157,20 @@ class Multistart {
       Maximiser maximiser = start_at(std::move(parameters));
       maximiser.run(3, 0);
       const Parameters& nearer = maximiser.point().parameters;
-      parameters = nearer.components() < options_.components
-                       ? split_component(panel_, nearer, random)
-                       : drop_component(nearer, least_useful_component(panel_, nearer));
+      const Moves moves(data_, nearer);
+      parameters = nearer.components() < options_.components ? moves.split(random)
+                                                             : drop_component(nearer, moves.least_useful());
     }
     return parameters;
   }
 
   const Evidence& evidence_;
   const Panel& panel_;
+  const Panel& glimpse_;
   const Prior& prior_;
   const SearchOptions& options_;
   double resolution_;
-  PanelLikelihood data_{panel_};
+  PanelLikelihood data_{panel_, Ties::approximate};
   WeakDirections weak_{panel_};
   Parameters pooled_;  // one component, roughly fitted
   Try leader_;
@@ -179,9 +185,9 @@ class Multistart {
 
 }  // namespace
 
-Start best_of_starts(const Evidence& evidence, const Prior& prior, const SearchOptions& options,
-                     double resolution) {
-  return Multistart(evidence, prior, options, resolution).run();
+Start best_of_starts(const Evidence& evidence, const Panel& glimpse, const Prior& prior,
+                     const SearchOptions& options, double resolution) {
+  return Multistart(evidence, glimpse, prior, options, resolution).run();
 }
 
 }  // namespace mmnl

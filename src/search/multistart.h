@@ -38,7 +38,8 @@ inline Layout layout_of(const Panel& panel, size_t components) {
 // Looks for the best optimum of a panel. The given starts go first, then the spectral estimate. Random starts
 // then take turns with moves that replace one of the leader's components. Optima count as one if they lie
 // within `resolution` nats. Rounds have a fixed size, so the result does not depend on the threads.
-Start best_of_starts(const Evidence& evidence, const Prior& prior, const SearchOptions& options,
-                     double resolution);
+// `glimpse` is a part of the panel, large enough to make starts from.
+Start best_of_starts(const Evidence& evidence, const Panel& glimpse, const Prior& prior,
+                     const SearchOptions& options, double resolution);
 
 }  // namespace mmnl

@@ -50,21 +50,34 @@ std::vector<Item> merge_rare_items(const Counts& counts, double fewest) {
 }
 
 Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t seed) : whole_(whole) {
-  const Counts& counts = whole.counts;
+  Random random = random_stream(seed, 0);
+  draw_part(components, scale, random);
+  const Counts& counts = evidence().counts;
+  if (components == 1 || static_cast<double>(counts.entries) < kFewestEntries / 4) return;
+  const double fraction =
+      scale * std::max({appearances_wanted(counts, components) / typical_appearances(counts.appearances),
+                        kFewestEntries / 8 / static_cast<double>(counts.entries),
+                        kFewestPersonsPerComponent / 2 * static_cast<double>(components) /
+                            static_cast<double>(counts.persons)});
+  if (fraction < 0.5)
+    glimpse_ = reweighted(evidence().panel, draw_sample(evidence().panel.weights, fraction, random));
+}
+
+void Sample::draw_part(size_t components, double scale, Random& random) {
+  const Counts& counts = whole_.counts;
   const auto entries = static_cast<double>(counts.entries);
   if (entries < 2 * kFewestEntries) {
     if (components == 1) return;
-    NeutralPanel neutral = in_neutral_order(whole.panel);
+    NeutralPanel neutral = in_neutral_order(whole_.panel);
     numbers_ = std::move(neutral.numbers);
     part_.emplace(panel_ = std::move(neutral.panel));
     return;
   }
-  const double fraction = scale * sample_fraction(whole, components);
+  const double fraction = scale * sample_fraction(whole_, components);
   if (fraction > 0.5) return;
   numbers_ = merge_rare_items(counts, appearances_wanted(counts, components) / 10 / fraction);
-  Random random = random_stream(seed, 0);
   part_.emplace(panel_ =
-                    reweighted(whole.panel, draw_sample(whole.panel.weights, fraction, random), numbers_));
+                    reweighted(whole_.panel, draw_sample(whole_.panel.weights, fraction, random), numbers_));
 }
 
 Parameters Sample::narrow(const Parameters& parameters) const {

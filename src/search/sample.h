@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/random.h"
 #include "model/parameters.h"
 #include "summary/evidence.h"
 
@@ -30,6 +31,9 @@ class Sample {
 
   [[nodiscard]] const Evidence& evidence() const { return part_ ? *part_ : whole_; }
 
+  // A part of it without the floors on its size, for what needs only an outline.
+  [[nodiscard]] const Panel& glimpse() const { return glimpse_ ? *glimpse_ : evidence().panel; }
+
   // Parameters over the whole panel's items as parameters over the sample's, and back.
   [[nodiscard]] Parameters narrow(const Parameters& parameters) const;
   [[nodiscard]] Parameters widen(const Parameters& parameters) const {
@@ -37,9 +41,12 @@ class Sample {
   }
 
  private:
+  void draw_part(size_t components, double scale, Random& random);
+
   const Evidence& whole_;
   Panel panel_;
   std::optional<Evidence> part_;
+  std::optional<Panel> glimpse_;
   std::vector<Item> numbers_;  // of the whole panel's items in the sample
 };
 

@@ -112,7 +112,8 @@ class Search {
     Start best =
         layout_.components == 1 ? only_start(part, is_partial) : best_on(sample, is_partial || scale > 1);
     best.parameters = sample.widen(best.parameters);
-    if (layout_.components > 1 && has_regions(part.panel, layout_.components)) try_stitching(at_hand, best);
+    if (layout_.components > 1 && has_regions(sample.glimpse(), layout_.components))
+      try_stitching(at_hand, best);
     // Under a weak prior, a rare item at once fits the few people who saw it, and then holds them in
     // whichever component they started in. A few passes under a firm prior let them settle first.
     constexpr double kFirmPrior = 1;
@@ -179,20 +180,23 @@ class Search {
     const Layout layout = layout_of(sample.evidence().panel, layout_.components);
     const double resolution =
         is_rough ? static_cast<double>(layout.rows()) / 2 : std::max(0.1, 10 * options.effort.nats(layout));
-    return best_of_starts(sample.evidence(), {options.prior, options.learned, sample.evidence()}, options,
-                          resolution);
+    return best_of_starts(sample.evidence(), sample.glimpse(),
+                          {options.prior, options.learned, sample.evidence()}, options, resolution);
   }
 
-  // Where a tenth of the budget buys enough passes, goes on to the last digits.
+  // Where a tenth of the budget buys enough passes, goes further. The last digits take doubles, and matter
+  // most where there is one optimum, and for attributes, whose units must leave no trace.
   Estimate finish() {
     const auto cost = static_cast<double>(rows_.evidence.counts.cost + 10 * layout_.size());
     const auto affordable = static_cast<size_t>(options_.effort.budget / 10 / cost);
-    if (affordable >= 10) {
+    const bool is_single = layout_.components == 1;
+    const size_t passes = std::min(affordable * (is_single ? 10 : 1), most_passes(layout_));
+    if (affordable >= (is_single || layout_.features > 0 ? 10 : 300)) {
       maximiser_->use_full_precision();
-      const bool is_single = layout_.components == 1;
-      const size_t passes = std::min(affordable * (is_single ? 10 : 1), most_passes(layout_));
       converge(passes / 2, tolerance_ * 1e-5, tolerance_ * 1e-4);
       converged_ |= run_in_view(*maximiser_, passes, tolerance_ * (is_single ? 1e-20 : 1e-8));
+    } else if (affordable >= 10) {
+      converged_ |= run_in_view(*maximiser_, passes, tolerance_ / 300);
     }
     const Point& point = maximiser_->point();
     return {point.parameters.mixture(),

@@ -50,7 +50,8 @@ Patch fit_region(const Panel& whole, std::span<const uint32_t> persons, const Pa
   start.trait_effects.clear();
   options.starts = {{start, {}}};
   const Evidence evidence(panel);
-  patch.parameters = best_of_starts(evidence, {options.prior, evidence.islands}, options, 1).parameters;
+  patch.parameters =
+      best_of_starts(evidence, evidence.panel, {options.prior, evidence.islands}, options, 1).parameters;
   PanelLikelihood(panel).evaluate(patch.parameters, Order::diagonal, Precision::single, patch.statistics);
   for (size_t feature = 0; feature < whole.features; ++feature) patch.rows.push_back(whole.items + feature);
   return patch;

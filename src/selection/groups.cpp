@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/host.h"
-#include "base/threads.h"
 #include "kernel/panel_likelihood.h"
 #include "optimise/maximiser.h"
 #include "search/moves.h"
@@ -27,26 +26,39 @@ constexpr double kWorthwhile = 0.01;
 // A fit's log-likelihood less 3/2 for each parameter that the data rather than the prior decides: AIC3, which
 // Andrews and Currim (2003) found best at counting the segments of a logit. A component that only fits noise
 // gains about 1 for each.
-double repeatable_log_likelihood(const Panel& panel, const Parameters& parameters) {
-  Statistics statistics;
-  PanelLikelihood(panel).evaluate(parameters, Order::diagonal, Precision::single, statistics);
+double repeatable_log_likelihood(const Statistics& statistics) {
   double measured = 0;
   for (const double diagonal : statistics.diagonal) measured += diagonal / (diagonal + kJuryPrior);
   return statistics.log_likelihood - 1.5 * measured;
+}
+
+double repeatable_log_likelihood(const Panel& panel, const Parameters& parameters) {
+  Statistics statistics;
+  PanelLikelihood(panel).evaluate(parameters, Order::diagonal, Precision::single, statistics);
+  return repeatable_log_likelihood(statistics);
 }
 
 Parameters fit_one(const Evidence& rows) {
   return maximise_likelihood(rows, {1, kJuryPrior, 0, {}, kQuickEffort}).mixture;
 }
 
-Parameters refit(const Evidence& rows, const Parameters& start) {
-  constexpr size_t kMostPasses = 40;
-  PanelLikelihood data(rows.panel);
-  Maximiser maximiser({data, {kJuryPrior, rows.islands}}, rows.counts.rows, start);
+void refit_each(PanelLikelihood& data, const Evidence& rows, std::span<Parameters> starts) {
+  constexpr size_t kMostPasses = 45;
+  std::vector<Maximiser> maximisers;
+  maximisers.reserve(starts.size());
+  for (const Parameters& start : starts)
+    maximisers.emplace_back(Objective(data, {kJuryPrior, rows.islands}), rows.counts.rows, start);
   // Near a saddle the first steps gain little.
-  maximiser.run(4, 0);
-  maximiser.run(kMostPasses, static_cast<double>(start.layout.rows()) / 20);
-  return maximiser.point().parameters;
+  Maximiser::run_together(data, maximisers, 0, [](const Maximiser& own) { return own.passes() > 4; });
+  Maximiser::run_together(data, maximisers, static_cast<double>(starts[0].layout.rows()) / 20,
+                          [](const Maximiser& own) { return own.passes() >= kMostPasses; });
+  for (size_t index = 0; index < starts.size(); ++index) starts[index] = maximisers[index].point().parameters;
+}
+
+Parameters refit(const Evidence& rows, Parameters start) {
+  PanelLikelihood data(rows.panel);
+  refit_each(data, rows, {&start, 1});
+  return start;
 }
 
 struct Scored {
@@ -55,22 +67,22 @@ struct Scored {
 };
 
 // One more component, by pairs of moves, until one passes `wanted` or a few have not.
-Scored grow(const Evidence& jury, const Parameters& parameters, double wanted) {
+Scored grow(PanelLikelihood& data, const Evidence& jury, const Parameters& parameters, double wanted) {
   constexpr size_t kRounds = 2;
   const size_t components = parameters.components() + 1;
   report_progress(concat("trying ", counted(components, "component")));
+  const Moves moves(data, parameters);
   Scored best;
   for (size_t round = 0; round < kRounds && best.value <= wanted; ++round) {
-    std::array<Scored, 2> tries;
-    parallel_for(tries.size(), [&](size_t lane) {
-      Random random = random_stream(components, tries.size() * round + lane);
-      Parameters fit =
-          refit(jury, (lane == 0 ? split_component : seed_component)(jury.panel, parameters, random));
-      const double value = repeatable_log_likelihood(jury.panel, fit);
-      tries.at(lane) = {std::move(fit), value};
-    });
-    for (Scored& own : tries) {
-      if (own.value > best.value) best = std::move(own);
+    std::array<Random, 2> random{random_stream(components, 2 * round),
+                                 random_stream(components, 2 * round + 1)};
+    std::array<Parameters, 2> tries{moves.split(random[0]), moves.seed(random[1])};
+    refit_each(data, jury, tries);
+    std::array<Statistics, 2> found;
+    data.evaluate_together({{{tries.data(), found.data()}, {&tries[1], &found[1]}}}, Order::diagonal);
+    for (size_t index = 0; index < tries.size(); ++index) {
+      const double value = repeatable_log_likelihood(found.at(index));
+      if (value > best.value) best = {std::move(tries.at(index)), value};
     }
   }
   return best;
@@ -97,15 +109,17 @@ Groups find_groups(const Evidence& evidence, size_t most) {
   most = std::min(most, panel.persons());
   if (most <= 1 || panel.items + panel.features < 2) return {};
 
+  PanelLikelihood data(panel);
   Scored best{fit_one(jury)};
   const double one = best.value = repeatable_log_likelihood(panel, best.parameters);
-  const auto worthwhile = [&] { return kWorthwhile * (best.value - one); };
+  constexpr double kRounding = 1e-6;
+  const auto worthwhile = [&] { return kWorthwhile * (best.value - one) + kRounding * std::abs(one); };
   // One number that fails may be a poor optimum, or a step on the way to a better one.
   for (Parameters last = best.parameters;
        last.components() < std::min(most, best.parameters.components() + 2);) {
     const double wanted =
         best.value + worthwhile() * static_cast<double>(last.components() + 1 - best.parameters.components());
-    const Scored next = grow(jury, last, wanted);
+    const Scored next = grow(data, jury, last, wanted);
     last = next.parameters;
     if (next.value > wanted) best = next;
   }

@@ -85,7 +85,8 @@ std::vector<char> used_items(const Arrivals& arrivals) {
     poll();
     const size_t origin = log.origin_of(chunk);
     for_each_record(log.read(chunk, scratch), [&](Code /*respondent*/, Row row) {
-      for (const Item item : row.items()) used[origin == 0 ? item : log.recodings()[origin - 1].items[item]] = 1;
+      for (const Item item : row.items())
+        used[origin == 0 ? item : log.recodings()[origin - 1].items[item]] = 1;
     });
   }
   for (size_t number = 0; number < arrivals.patterns.size(); ++number) {
@@ -96,11 +97,13 @@ std::vector<char> used_items(const Arrivals& arrivals) {
 }
 
 // Adds the length of each of a chunk's rows to its person's.
-void measure_chunk(const RowLog& log, size_t chunk, const Word* persons, uint32_t* lengths, Buffer<Word>& scratch) {
+void measure_chunk(const RowLog& log, size_t chunk, const Word* persons, uint32_t* lengths,
+                   Buffer<Word>& scratch) {
   if (const size_t length = log.read_first_words(chunk, scratch)) {
     for (const Code code : scratch) lengths[persons[code]] += length - 1;
   } else {
-    for_each_record(log.read(chunk, scratch), [&](Code code, Row row) { lengths[persons[code]] += row.length(); });
+    for_each_record(log.read(chunk, scratch),
+                    [&](Code code, Row row) { lengths[persons[code]] += row.length(); });
   }
 }
 
@@ -321,7 +324,8 @@ Summary canonical_summary(const Arrivals& arrivals) {
   SortedIds items = sort_ids(arrivals.items.texts(), used_items(arrivals));
   SortedIds respondents = sort_ids(arrivals.respondents.texts(), {});
   SortedFeatures features = arrivals.features.sorted();
-  const Renumbering numbers{std::move(respondents.numbers), std::move(items.numbers), std::move(features.numbers)};
+  const Renumbering numbers{std::move(respondents.numbers), std::move(items.numbers),
+                            std::move(features.numbers)};
 
   Summary summary;
   Panel& panel = summary.panel;

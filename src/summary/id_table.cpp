@@ -37,7 +37,8 @@ Code IdTable::add_integer(int64_t integer) {
     small_integers_.resize(std::bit_ceil(place + 1), kNullCode);
     for (Code own = 0; own < size(); ++own) {
       poll_at(own);
-      if (static_cast<uint64_t>(integers_[own]) < small_integers_.size()) small_integers_[integers_[own]] = own;
+      if (static_cast<uint64_t>(integers_[own]) < small_integers_.size())
+        small_integers_[integers_[own]] = own;
     }
   }
   return code;
@@ -58,7 +59,9 @@ void IdTable::fill_in(std::string_view key, Code* place) {
 
 void IdTable::settle() {
   queue_.drain(keys_, [this](auto... result) { deliver(result...); });
-  if (last_place_ != nullptr) *std::exchange(last_place_, nullptr) = code_of(last_integer_);
+  for (Waiting& own : waiting_) {
+    if (own.place != nullptr) *std::exchange(own.place, nullptr) = code_of(own.integer);
+  }
 }
 
 std::vector<Code> IdTable::merge(const Names& ids, const Repeats& repeats) {

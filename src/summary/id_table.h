@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -23,7 +24,12 @@ std::string uuid_text(std::string_view bytes);
 class IdTable {
  public:
   explicit IdTable(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : keys_(memory), integers_(memory), small_integers_(memory), hashed_integers_(memory), queue_(memory), repeats_(memory) {}
+      : keys_(memory),
+        integers_(memory),
+        small_integers_(memory),
+        hashed_integers_(memory),
+        queue_(memory),
+        repeats_(memory) {}
 
   void set_kind(IdKind kind) { kind_ = kind; }
   [[nodiscard]] size_t size() const { return kind_ == IdKind::integer ? integers_.size() : keys_.size(); }
@@ -43,9 +49,9 @@ class IdTable {
     const auto index = static_cast<uint64_t>(integer);
     if (index >= small_integers_.size()) return fill_in(bytes_of(integer), place);
     __builtin_prefetch(&small_integers_[index]);
-    if (last_place_ != nullptr) *last_place_ = code_of(last_integer_);
-    last_integer_ = integer;
-    last_place_ = place;
+    Waiting& oldest = waiting_[arrived_++ % waiting_.size()];
+    if (oldest.place != nullptr) *oldest.place = code_of(oldest.integer);
+    oldest = {integer, place};
   }
   void settle();
 
@@ -64,6 +70,11 @@ class IdTable {
   std::vector<Code> absorb(ByteReader& in);
 
  private:
+  struct Waiting {
+    int64_t integer;
+    Code* place;
+  };
+
   static std::string_view bytes_of(const int64_t& integer) {
     return {reinterpret_cast<const char*>(&integer), sizeof integer};
   }
@@ -74,13 +85,13 @@ class IdTable {
 
   IdKind kind_ = IdKind::text;
   Interner keys_;
-  std::pmr::vector<int64_t> integers_;     // by code
-  std::pmr::vector<Code> small_integers_;  // by value: serial keys need no hashing
+  std::pmr::vector<int64_t> integers_;      // by code
+  std::pmr::vector<Code> small_integers_;   // by value: serial keys need no hashing
   std::pmr::vector<Code> hashed_integers_;  // the others, by their number in keys_
   InternQueue<Code*> queue_;
   std::pmr::vector<uint64_t> repeats_;  // by code, up to the last that has any
-  int64_t last_integer_ = 0;            // waits for one row, while its shortcut loads
-  Code* last_place_ = nullptr;
+  std::array<Waiting, 8> waiting_{};    // for a few rows each, while their codes load
+  size_t arrived_ = 0;
 };
 
 }  // namespace mmnl

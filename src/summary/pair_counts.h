@@ -49,8 +49,8 @@ class PairCounts {
       poll_at(cell);
       if (counts_[cell] == 0) continue;
       const std::array<Word, 5> words{cell % 2 == 1 ? kMatchHeader : Row::kPairHeader,
-                                      static_cast<Item>(cell / 2 / side_), static_cast<Item>(cell / 2 % side_),
-                                      half[0], half[1]};
+                                      static_cast<Item>(cell / 2 / side_),
+                                      static_cast<Item>(cell / 2 % side_), half[0], half[1]};
       take(Row(words.data()), std::exchange(counts_[cell], 0));
     }
   }

@@ -47,7 +47,8 @@ void pack_column(const Word* words, size_t records, size_t length, LogColumn col
     const uint64_t second = words[(record + 1) * length] - column.least;
     append((words[record * length] - column.least) | second << column.bits, 2 * column.bits);
   }
-  for (; record < records && column.bits > 0; ++record) append(words[record * length] - column.least, column.bits);
+  for (; record < records && column.bits > 0; ++record)
+    append(words[record * length] - column.least, column.bits);
 }
 
 struct LogShape {
@@ -119,7 +120,8 @@ void RowLog::write(ByteWriter& out) {
   out.put(packed_words_);
   out.put(recodings_.size());
   for (const Recoding& recoding : recodings_) {
-    for (const auto* codes : {&recoding.respondents, &recoding.items, &recoding.features}) out.put_array(*codes);
+    for (const auto* codes : {&recoding.respondents, &recoding.items, &recoding.features})
+      out.put_array(*codes);
   }
   out.put(packed_.size());
   for (const Chunk& chunk : packed_) {

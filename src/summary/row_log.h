@@ -46,7 +46,9 @@ class RowLog {
   size_t read_first_words(size_t chunk, Buffer<Word>& words) const;
 
   // 0 if the chunk has this log's own codes, or else one more than its place in recodings().
-  [[nodiscard]] size_t origin_of(size_t chunk) const { return chunk < packed_.size() ? packed_[chunk].origin : 0; }
+  [[nodiscard]] size_t origin_of(size_t chunk) const {
+    return chunk < packed_.size() ? packed_[chunk].origin : 0;
+  }
   [[nodiscard]] std::span<const Recoding> recodings() const { return recodings_; }
 
   void write(ByteWriter& out);

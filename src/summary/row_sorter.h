@@ -58,8 +58,9 @@ class RowSorter {
       if (rows[3 * pair] != Row::kPairHeader) return false;
       keys[pair] = rows[3 * pair + 1] << 15 | rows[3 * pair + 2];
     }
-    count > 24 ? sort_few<32>(keys.data(), count)
-               : count > 12 ? sort_few<24>(keys.data(), count) : sort_few<12>(keys.data(), count);
+    count > 24   ? sort_few<32>(keys.data(), count)
+    : count > 12 ? sort_few<24>(keys.data(), count)
+                 : sort_few<12>(keys.data(), count);
     if (std::adjacent_find(keys.data(), keys.data() + count) != keys.data() + count) return false;
     for (const uint32_t key : std::span(keys).first(count)) {
       *place++ = Row::kPairHeader;

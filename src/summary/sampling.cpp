@@ -16,7 +16,9 @@ std::vector<double> draw_sample(std::span<const double> weights, double fraction
   const auto probability_of = [&](size_t person) {
     return fraction >= 1 ? 1 : std::min(1.0, fraction * (1 + weights[person] / mean) / 2);
   };
-  const auto take = [&](size_t person) { drawn[person] = fraction / probability_of(person) * weights[person]; };
+  const auto take = [&](size_t person) {
+    drawn[person] = fraction / probability_of(person) * weights[person];
+  };
   // The pivotal method (Deville and Tillé 1998) spreads its draws evenly. So would every nth person, but ids
   // that were dealt in turn could then hide whole groups.
   size_t holder = 0;  // of the probability that is left over

@@ -47,6 +47,18 @@ TEST(Sort, AgreesWithAStableSort) {
   }
 }
 
+TEST(Sort, OfAFewKeepsEqualValues) {
+  Random random(9);
+  for (size_t round = 0; round < 200; ++round) {
+    std::vector<uint32_t> values(round % 17);
+    for (uint32_t& value : values) value = static_cast<uint32_t>(draw_index(random, 1 + round));
+    std::vector<uint32_t> wanted = values;
+    std::ranges::sort(wanted);
+    sort_few<16>(values.data(), values.size());
+    EXPECT_EQ(values, wanted);
+  }
+}
+
 TEST(Sort, BreaksTiesAsAsked) {
   Random random(2);
   std::vector<Keyed> records = random_records(500, 1, random);

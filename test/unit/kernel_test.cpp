@@ -187,6 +187,31 @@ TEST(Kernel, MixedFormsWithAnyNumberOfComponents) {
   }
 }
 
+// One of them may need wider numbers than the others.
+TEST(Kernel, MixturesThatShareAPassDoNotMix) {
+  Random random(20);
+  const std::vector<Answer> answers = random_answers({.items = 6, .rows = 30, .times = {1, 2.5}}, random);
+  const Summary summary = summarise(answers);
+  PanelLikelihood kernel(summary.panel);
+  for (const auto& [components, count] : {std::pair(1, 5), {2, 2}, {2, 3}, {2, 9}, {3, 4}, {5, 3}, {9, 2}}) {
+    SCOPED_TRACE(concat(count, " of ", components));
+    std::vector<Parameters> mixtures;
+    std::vector<BruteForce> truths;
+    for (int index = 0; index < count; ++index) {
+      mixtures.emplace_back(stretched_mixture(6, components, count == 3 && index == 2 ? 80 : 0, random));
+      truths.emplace_back(answers, mixtures.back().mixture());
+    }
+    on_each_instruction_set([&] {
+      std::vector<Statistics> found(mixtures.size());
+      std::vector<Evaluation> all;
+      for (size_t index = 0; index < found.size(); ++index) all.push_back({&mixtures[index], &found[index]});
+      kernel.evaluate_together(all, Order::diagonal);
+      for (size_t index = 0; index < found.size(); ++index)
+        expect_statistics(found[index], truths[index], Order::diagonal, Precision::single, false);
+    });
+  }
+}
+
 TEST(Kernel, TinyAndHugeTimes) {
   Random random(3);
   for (const double times : {1e-300, 1e-40, 1e-12, 1e12, 1e28}) {
@@ -380,6 +405,21 @@ TEST(Ties, HaveTheGradientsOfTheSumOverAllOrderings) {
 
 // With equal weights every ordering is as likely as any other: the probability is the product of j w / (S + j
 // w).
+// Efron's formula is exact where the tied items are equal, but for the number of their orders.
+TEST(Ties, AreApproximatedExactlyAmongEquals) {
+  const Summary summary =
+      summarise({{{Answer::Kind::rated, {0, 1, 2, 3, 4, 5, 6, 7}, 0, {2, 2, 2, 2, 2, 2, 1, 0}}}});
+  Parameters parameters({8, 0, 0, 1});
+  parameters.values = {1, 1, 1, 1, 1, 1, 2, -1, 0};
+  Statistics exact;
+  Statistics approximate;
+  PanelLikelihood(summary.panel).evaluate(parameters, Order::gradient, Precision::full, exact);
+  PanelLikelihood(summary.panel, Ties::approximate)
+      .evaluate(parameters, Order::gradient, Precision::full, approximate);
+  EXPECT_NEAR(approximate.log_likelihood + std::log(720), exact.log_likelihood, 1e-12);
+  EXPECT_LE(largest_gap(approximate.gradient, exact.gradient), 1e-12);
+}
+
 TEST(Ties, LargeAndEvenOnesMatchTheClosedForm) {
   Random random(13);
   for (const size_t tied : {10, 30, 500, 5000}) {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/random.h"
-#include "base/vectorised.h"
+
 #include "moments/moment_accumulator.h"
 #include "support/scoped_host.h"
 
@@ -148,7 +148,7 @@ TEST(Moments, EqualABruteForceCalculationWithTheMostItems) {
 TEST(Moments, AreTheSameOnOlderProcessors) {
   const std::vector<Respondent> respondents = draw_respondents(50, 14, 14);
   const MomentSummary widest = moments_of(respondents);
-  on_each_instruction_set([&] { EXPECT_TRUE(moments_of(respondents) == widest); });
+  test::on_each_instruction_set([&] { EXPECT_TRUE(moments_of(respondents) == widest); });
 }
 
 TEST(Moments, DoNotDependOnOrderWorkersOrMerges) {

@@ -9,6 +9,7 @@
 #include "summary/counts.h"
 #include "summary/resolve.h"
 #include "summary/row_builder.h"
+#include "summary/sampling.h"
 #include "summary/survey_weights.h"
 #include "summary/wins.h"
 #include "support/answers.h"
@@ -17,20 +18,28 @@
 namespace mmnl::test {
 namespace {
 
-// As the states of parallel workers reach their leader.
+// As the state of a parallel worker reaches its leader.
+void hand_over(Accumulator& worker, Accumulator& leader) {
+  ByteWriter measured;
+  worker.write(measured);
+  std::vector<char> bytes(measured.size());
+  ByteWriter out(bytes.data());
+  worker.write(out);
+  leader.absorb(bytes);
+}
+
+// Every other worker goes through one who also has rows of their own.
 Summary combine_workers(std::span<const Answer> answers, size_t workers) {
   Accumulator leader;
+  Accumulator deputy;
   for (size_t worker = 0; worker < workers; ++worker) {
     const size_t first = answers.size() * worker / workers;
     Accumulator state;
-    add_answers(answers.subspan(first, answers.size() * (worker + 1) / workers - first), state);
-    ByteWriter measured;
-    state.write(measured);
-    std::vector<char> bytes(measured.size());
-    ByteWriter out(bytes.data());
-    state.write(out);
-    leader.absorb(bytes);
+    add_answers(answers.subspan(first, answers.size() * (worker + 1) / workers - first),
+                worker == 2 ? deputy : state);
+    hand_over(state, worker % 2 == 1 ? deputy : leader);
   }
+  hand_over(deputy, leader);
   return leader.finish();
 }
 
@@ -50,6 +59,87 @@ TEST(Summary, OrderAndWorkersChangeNoBit) {
     EXPECT_TRUE(summarise(answers) == wanted) << round;
     EXPECT_TRUE(combine_workers(answers, 1 + round % 5) == wanted) << round;
   }
+}
+
+// Enough of them to be counted in a table, which then grows.
+TEST(Summary, ManyAnonymousVotesAreCountedExactly) {
+  Random random(11);
+  std::vector<Answer> votes;
+  std::map<std::tuple<Item, Item, double>, double> counts;
+  for (size_t row = 0; row < 60'000; ++row) {
+    const auto a = static_cast<Item>(draw_index(random, row < 30'000 ? 5 : 19));
+    const auto b = static_cast<Item>(a + 1 + draw_index(random, 2));
+    const double outcome = static_cast<double>(draw_index(random, 5)) / 4;
+    votes.push_back({Answer::Kind::match, {a, b}, 0, {outcome}, {}, row % 9 == 0 ? 0.5 : 1});
+    counts[{a, b, outcome}] += votes.back().times;
+  }
+  std::vector<Answer> counted;
+  for (const auto& [vote, times] : counts)
+    counted.push_back({Answer::Kind::match, {get<0>(vote), get<1>(vote)}, 0, {get<2>(vote)}, {}, times});
+  EXPECT_TRUE(summarise(votes).panel == summarise(counted).panel);
+  EXPECT_TRUE(combine_workers(votes, 2).panel == summarise(counted).panel);
+}
+
+TEST(Summary, EachPersonsPairsAreSortedAndAddedUp) {
+  Random random(12);
+  for (size_t rows = 1; rows < 40; ++rows) {
+    std::vector<Answer> pairs;
+    std::map<std::pair<Item, Item>, double> counts;
+    for (size_t row = 0; row < rows; ++row) {
+      pairs.push_back(random_answer(Answer::Kind::pair, rows % 2 == 0 ? 9 : 90, random));
+      pairs.back().respondent = 1;
+      ++counts[{pairs.back().shown[0], pairs.back().shown[1]}];
+    }
+    const Summary summary = summarise(pairs);
+    std::vector<std::pair<const std::pair<Item, Item>, double>> found;
+    const auto id_of = [&](Item item) {
+      return static_cast<Item>(std::stoi(std::string(summary.items[item])));
+    };
+    for (const Row row : summary.panel.rows_of(0))
+      found.push_back({{id_of(row.items()[0]), id_of(row.items()[1])}, row.times()});
+    EXPECT_TRUE(std::ranges::equal(found, counts)) << rows;
+  }
+}
+
+// Serial keys are first hashed, and later looked up by their value.
+TEST(Ids, AnIntegerKeepsItsCodeHoweverItIsFound) {
+  Random random(13);
+  IdTable ids;
+  ids.set_kind(IdKind::integer);
+  std::vector<int64_t> given(60'000);
+  std::vector<Code> codes(given.size());
+  for (size_t index = 0; index < given.size(); ++index) {
+    given[index] = static_cast<int64_t>(draw_index(random, 50'000)) * std::array{1, 1, -1, 1000}[index % 4];
+    index % 7 == 0 ? void(codes[index] = ids.code_of(given[index]))
+                   : ids.fill_in(given[index], &codes[index]);
+  }
+  ids.settle();
+  EXPECT_EQ(ids.size(), std::set(given.begin(), given.end()).size());
+  for (size_t index = 0; index < given.size(); ++index)
+    ASSERT_EQ(ids.text(codes[index]), std::to_string(given[index]));
+}
+
+TEST(Sampling, SeesEveryGroupWhenIdsWereDealtInTurn) {
+  Random random(14);
+  const std::vector<double> weights(24'000, 1);
+  for (const size_t groups : {2, 3, 4, 6, 12}) {
+    const std::vector<double> drawn = draw_sample(weights, 1.0 / 12, random);
+    std::vector<double> members(groups);
+    for (size_t person = 0; person < drawn.size(); ++person) members[person % groups] += drawn[person];
+    const double expected = 2000.0 / static_cast<double>(groups);
+    for (const double own : members) EXPECT_NEAR(own, expected, 4 * std::sqrt(expected)) << groups;
+  }
+}
+
+TEST(Sampling, IsUnbiasedForUnevenWeights) {
+  Random random(15);
+  const std::vector<double> weights{1, 40, 0, 2, 9, 1, 1, 0.1, 5};
+  std::vector<double> means(weights.size());
+  for (int round = 0; round < 20'000; ++round)
+    std::ranges::transform(means, draw_sample(weights, 0.4, random), means.begin(),
+                           [](double mean, double own) { return mean + own / 20'000; });
+  for (size_t person = 0; person < weights.size(); ++person)
+    EXPECT_NEAR(means[person], 0.4 * weights[person], 0.02 * weights[person]) << person;
 }
 
 TEST(Summary, ThreadsChangeNoBit) {

@@ -113,7 +113,9 @@ Groups find_groups(const Evidence& evidence, size_t most) {
   Scored best{fit_one(jury)};
   const double one = best.value = repeatable_log_likelihood(panel, best.parameters);
   constexpr double kRounding = 1e-6;
-  const auto worthwhile = [&] { return kWorthwhile * (best.value - one) + kRounding * std::abs(one); };
+  const auto worthwhile = [&] {
+    return kWorthwhile * (best.value - one) + kRounding * (jury.counts.rows - one);
+  };
   // One number that fails may be a poor optimum, or a step on the way to a better one.
   for (Parameters last = best.parameters;
        last.components() < std::min(most, best.parameters.components() + 2);) {

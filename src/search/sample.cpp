@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/sort.h"
+#include "base/host.h"
 #include "summary/neutral_order.h"
 #include "summary/sampling.h"
 
@@ -25,10 +25,22 @@ double appearances_wanted(const Counts& counts, size_t components) {
 
 double typical_appearances(std::vector<double> appearances, double head) {
   const double mark = head * std::accumulate(appearances.begin(), appearances.end(), 0.0);
-  sort_polling(appearances.begin(), appearances.end(), std::greater<>());
+  // Bisection, with a partial sort of what is still in doubt.
+  auto first = appearances.begin();
   double passed = 0;
-  return *std::find_if(appearances.begin(), appearances.end() - 1,
-                       [&](double own) { return (passed += own) >= mark; });
+  for (auto last = appearances.end(); last - first > 1;) {
+    poll();
+    const auto middle = first + (last - first) / 2;
+    std::nth_element(first, middle, last, std::greater<>());
+    const double upper = std::accumulate(first, middle, passed);
+    if (upper >= mark) {
+      last = middle;
+    } else {
+      passed = upper;
+      first = middle;
+    }
+  }
+  return *first;
 }
 
 double sample_fraction(const Evidence& evidence, size_t components, double head) {

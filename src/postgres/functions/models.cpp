@@ -15,7 +15,13 @@ MMNL_FUNCTION(mmnl_scores) {
   const Mixture& mixture = model.mixture;
   const std::vector<double> scores = scores_of(mixture);
   for (size_t k = 0; k < mixture.components(); ++k) {
-    for (const auto [item, rank] : ranking_of(mixture, k)) {
+    const std::vector<Ranked> ranking = ranking_of(mixture, k);
+    for (size_t place = 0; place < ranking.size(); ++place) {
+      const auto [item, rank] = ranking[place];
+      const size_t ahead = ranking[std::min(place + 4, ranking.size() - 1)].item;
+      __builtin_prefetch(&scores[ahead * mixture.components() + k]);
+      __builtin_prefetch(&mixture.utilities[ahead * mixture.components() + k]);
+      __builtin_prefetch(model.items[ahead].data());
       const auto appearances =
           model.appearances.empty() ? std::nullopt : std::optional(model.appearances[item]);
       result.add(k + 1, mixture.shares[k], Id{model.items[item]}, scores[item * mixture.components() + k],

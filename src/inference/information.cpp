@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "base/pacer.h"
+#include "base/threads.h"
 #include "model/scores.h"
 #include "search/spare.h"
 
@@ -11,7 +12,10 @@ namespace mmnl {
 namespace {
 
 using Eigen::Index;
+using Eigen::MatrixXd;
 using Eigen::VectorXd;
+
+constexpr size_t kCellsPerTask = 16384;
 
 template <class Vector>
 Eigen::Map<const VectorXd> as_vector(const Vector& values) {
@@ -39,20 +43,19 @@ double dispersion_of(const Panel& panel) {
 
 }  // namespace
 
-Information::Information(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior)
+Information::Information(const Evidence& evidence, const Reading& reading, Parameters parameters, Prior prior,
+                         std::span<const double> inclusions)
     : evidence_(evidence),
-      people_(evidence, reading, parameters),
-      objective_(people_.likelihood(), std::move(prior)),
       point_{std::move(parameters)},
+      people_(evidence, reading, point_.parameters, inclusions),
+      objective_(people_.likelihood(), std::move(prior)),
       dispersion_(evidence.counts.has_draws ? dispersion_of(people_.panel()) : 1),
-      pairs_(PairHessian::of(evidence.panel, point_.parameters)),
       prior_gradient_at_zero_(layout().size(), 0.0) {
   const size_t components = layout().components;
   require_memory(static_cast<double>(layout().size() * (components + 30) * sizeof(double)),
                  "finding standard errors");
   objective_.prior.add_gradient(Parameters(layout()), prior_gradient_at_zero_);
-  objective_.evaluate(point_, Order::diagonal, Precision::full);
-  if (evidence.counts.has_ballots) scores_ = as_vector(scores_of(point_.parameters.mixture()));
+  objective_.evaluate(point_, Order::diagonal, Precision::single);
 
   // Group 0 holds what does not shift, and group 1 the log shares.
   for (const uint32_t island : evidence.islands.of_item) {
@@ -63,61 +66,19 @@ Information::Information(const Evidence& evidence, const Reading& reading, Param
   groups_.resize(layout().size(), 1);
 
   VectorXd diagonal = as_vector(objective_.statistics().diagonal);
-  const VectorXd excess = take_diagonals(diagonal);
+  PersonSquares squares = people_.squares(objective_.statistics().diagonal);
+  leverages_ = std::move(squares.leverages);
+  const auto measured = static_cast<Index>((layout().items + layout().features) * components);
+  diagonal.head(measured) = (diagonal - as_vector(squares.doubt)).head(measured).cwiseAbs();
+  // A share of 0 has no information and no prior.
+  diagonal = diagonal.cwiseMax(1e-30);
+
   invert_rows(diagonal);
   pins_ = own_.cwiseInverse().cwiseQuotient(group_sums(own_.cwiseInverse()).cwiseSqrt());
   std::ranges::fill(layout().part(pins_, Block::coefficients), 0);
   std::ranges::fill(layout().part(pins_, Block::trait_effects), 0);
   invert_rows(diagonal.array() * (1 + pins_.array().square() * own_.array()));
-
-  clustered_.resize(size());
-  const auto width = static_cast<Index>(components);
-  Eigen::MatrixXd block(width, width);
-  for (Index first = 0; first < size(); first += width) {
-    poll_at(first / width);
-    block.noalias() =
-        roots_.middleCols(first, width).lazyProduct(roots_.middleCols(first, width).transpose());
-    block = block.cwiseAbs2();
-    clustered_.segment(first, width) =
-        block.lazyProduct(excess.segment(first, width))
-            .cwiseMax((dispersion_ - 1) * block.lazyProduct(diagonal.segment(first, width)));
-  }
-  clustered_ = (own_ + clustered_).cwiseMax(dispersion_ * own_);
-}
-
-// Takes from the diagonal what not knowing people's components costs (Louis 1982). Returns by how much M's
-// diagonal exceeds H's.
-VectorXd Information::take_diagonals(VectorXd& diagonal) const {
-  const size_t components = layout().components;
-  // The columns are the doubt and the scatter. The ballots' row follows the others.
-  Eigen::Array<double, Eigen::Dynamic, 2, Eigen::RowMajor> sums(size() + components, 2);
-  sums.setZero();
-  people_.for_each_gradient(point_.parameters, [&](const PersonGradient& gradient) {
-    const size_t count = gradient.rows.size();
-    const size_t ballots = std::ranges::find(gradient.rows, layout().rows()) - gradient.rows.begin();
-    for (size_t k = 0; k < components; ++k) {
-      const double member = gradient.membership[k];
-      if (member < 1e-100) continue;
-      const Eigen::Array<double, 1, 2> factors(
-          people_.are_placed() ? 0 : gradient.weight * (1 - member) / member, gradient.variance_weight);
-      const double common = ballots < count ? gradient.values[ballots * components + k] : 0;
-      for (size_t place = 0; place < count; ++place) {
-        const auto cell = static_cast<Index>(gradient.rows[place] * components + k);
-        const double value = gradient.values[place * components + k];
-        sums.row(cell) +=
-            factors * value * (cell < scores_.size() ? value + 2 * common * scores_[cell] : value);
-      }
-    }
-  });
-  for (Index cell = 0; cell < scores_.size(); ++cell)
-    sums.row(cell) +=
-        scores_[cell] * scores_[cell] * sums.row(size() + cell % static_cast<Index>(components));
-  const auto measured = static_cast<Index>((layout().items + layout().features) * components);
-  diagonal.head(measured) = (diagonal - sums.col(0).head(size()).matrix()).head(measured).cwiseAbs();
-  // A share of 0 has no information and no prior.
-  diagonal = diagonal.cwiseMax(1e-30);
-  poll();
-  return sums.col(1).head(size()).matrix() - diagonal;
+  factorise_rows(diagonal, as_vector(squares.scatter));
 }
 
 // The prior's preconditioner is a square block for each row. Unit vectors read the blocks' columns.
@@ -131,31 +92,56 @@ void Information::invert_rows(const VectorXd& diagonal) {
     Buffer<double> column(layout().size(), 0.0);
     for (Index cell = k; cell < size(); cell += width) column[cell] = 1;
     objective_.prior.precondition(layout(), data, column);
-    roots_.row(k) = as_vector(column);
+    roots_.row(k) = as_vector(column).cast<float>();
     for (Index cell = k; cell < size(); cell += width) own_[cell] = column[cell];
   }
-  for (Index first = 0; first < size(); first += width) {
-    poll_at(first / width);
-    Eigen::Ref<Eigen::MatrixXd> block = roots_.middleCols(first, width);
-    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> in_place(block);
-    block.triangularView<Eigen::StrictlyUpper>().setZero();
-  }
+}
+
+// Finds the clustered variances from the blocks, and leaves each block's lower triangle holding its root.
+void Information::factorise_rows(const VectorXd& diagonal, const VectorXd& scatter) {
+  const Index width = roots_.rows();
+  clustered_.resize(size());
+  parallel_slices(layout().rows(), kCellsPerTask / width, [&](size_t begin, size_t end) {
+    poll();
+    MatrixXd block(width, width);
+    for (Index first = begin * width; first < static_cast<Index>(end) * width; first += width) {
+      block = roots_.middleCols(first, width).cast<double>();
+      for (Index k = 0, cell = first; k < width; ++k, ++cell) {
+        const double of_data = block.col(k).cwiseAbs2().dot(diagonal.segment(first, width));
+        const double of_people = block.col(k).cwiseAbs2().dot(scatter.segment(first, width));
+        clustered_[cell] = std::max(own_[cell] - of_data + std::max(of_people, dispersion_ * of_data),
+                                    dispersion_ * own_[cell]);
+      }
+      // The excess outweighs the floats' rounding.
+      block.diagonal() *= 1 + 1e-6;
+      const Eigen::LLT<Eigen::Ref<MatrixXd>> in_place(block);
+      roots_.middleCols(first, width) = block.cast<float>();
+    }
+  });
 }
 
 VectorXd Information::root_times(VectorXd vector, bool transposed) const {
   const Index width = roots_.rows();
-  const Index across = transposed ? width : 1;
-  const Index down = transposed ? 1 : width;
-  VectorXd product = VectorXd::Zero(size());
-  for (Index first = 0; first < size(); first += width) {
-    poll_at(first / width);
-    const double* block = roots_.col(first).data();
-    for (Index k = 0; k < width; ++k) {
-      for (Index l = 0; l < width; ++l)
-        product[first + k] += block[k * across + l * down] * vector[first + l];
-    }
+  if (band_) {
+    vector[size() - 1] *= roots_(0, size() - 1);
+    return transposed ? band_->divide(std::move(vector)) : band_->divide_transposed(std::move(vector));
   }
-  return product;
+  if (width == 1) return vector.cwiseProduct(roots_.transpose().cast<double>());
+  parallel_slices(layout().rows(), kCellsPerTask / width, [&](size_t begin, size_t end) {
+    poll();
+    for (size_t row = begin; row < end; ++row) {
+      const float* block = roots_.col(static_cast<Index>(row) * width).data();
+      double* values = &vector[static_cast<Index>(row) * width];
+      for (Index step = 0; step < width; ++step) {
+        const Index k = transposed ? step : width - 1 - step;
+        double sum = 0;
+        for (Index l = transposed ? k : 0; l < (transposed ? width : k + 1); ++l)
+          sum += block[transposed ? k * width + l : l * width + k] * values[l];
+        values[k] = sum;
+      }
+    }
+  });
+  return vector;
 }
 
 VectorXd Information::group_sums(const VectorXd& vector) const {
@@ -171,13 +157,42 @@ VectorXd Information::centred(VectorXd vector) const {
   return vector;
 }
 
-VectorXd Information::hessian_times(const VectorXd& vector) {
+void Information::prepare_products(bool may_use_band) {
+  pairs_ = PairHessian::of(evidence_.panel, point_.parameters);
+  // What the prior holds against a smooth trend. Unless that is little, no direction is very soft.
+  const Hyperparameters prior = objective_.prior.hyperparameters(1);
+  const double firmness = prior.precision * (1 - prior.neighbours) * (1 - prior.neighbours);
+  const auto items = static_cast<Index>(layout().items);
+  if (!may_use_band || !pairs_ || layout().rows() > layout().items + 1 ||
+      firmness * own_.head(items).mean() > 0.02)
+    return;
+  // One item of each island is held in place.
+  VectorXd diagonal = VectorXd::Constant(items, firmness);
+  std::vector<bool> is_held(evidence_.islands.count);
+  for (Index item = 0; item < items; ++item) {
+    if (!is_held[evidence_.islands.of_item[item]]) diagonal[item] += 1 / own_[item];
+    is_held[evidence_.islands.of_item[item]] = true;
+  }
+  band_ = Band::of(pairs_->edges(), diagonal);
+  if (!band_) return;
+  pins_.head(items) = diagonal;
+  pins_.head(items).array() /= group_sums(pins_).head(items).array().sqrt();
+}
+
+VectorXd Information::inherited(const VectorXd& draw, VectorXd force) const {
+  force.tail(size() - static_cast<Index>(layout().items * layout().components)).setZero();
+  return band_ ? root_times(draw) - own_.cwiseProduct(band_->multiply(force)) : root_times(draw - force);
+}
+
+VectorXd Information::hessian_times(const VectorXd& vector, Precision precision) {
   VectorXd product = pins_.cwiseProduct(group_sums(pins_.cwiseProduct(vector)));
   if (pairs_) {
     pairs_->add_product(vector, product);
-    return product + precision_times(centred(vector));
+    return product + prior_times(vector);
   }
-  product -= as_vector(objective_.hessian_product(point_, centred(vector)));
+  if (std::exchange(precision_, precision) != precision)
+    objective_.evaluate(point_, Order::gradient, precision);
+  product -= as_vector(objective_.hessian_product(point_, centred(vector), precision));
   // What plays no part is pinned whole.
   const auto idle =
       static_cast<Index>(people_.are_placed() ? (layout().traits + 1) * layout().components : 0);
@@ -195,50 +210,78 @@ VectorXd Information::precision_times(const VectorXd& vector) const {
   return as_vector(prior_gradient_at_zero_) - as_vector(gradient);
 }
 
-RowMatrix Information::expected_scatter_times(const RowMatrix& vectors, RowMatrix hessian_product) const {
-  hessian_product *= dispersion_;
-  for (Index column = 0; column < vectors.cols() && dispersion_ < 1; ++column) {
-    poll();
-    hessian_product.col(column) += (1 - dispersion_) * precision_times(centred(vectors.col(column)));
+VectorXd Information::prior_times(const VectorXd& vector) const { return precision_times(centred(vector)); }
+
+// Appends the ballots' row to a vector.
+Eigen::SparseMatrix<double> Information::with_ballots() const {
+  const auto components = static_cast<Index>(layout().components);
+  const std::vector<double> scores =
+      evidence_.counts.has_ballots ? scores_of(point_.parameters.mixture()) : std::vector<double>();
+  Eigen::SparseMatrix<double> map(size() + components, size());
+  map.reserve(2 * size());
+  for (Index cell = 0; cell < size(); ++cell) {
+    poll_at(cell);
+    map.startVec(cell);
+    map.insertBack(cell, cell) = 1;
+    if (cell < std::ssize(scores)) map.insertBack(size() + cell % components, cell) = scores[cell];
   }
-  return hessian_product;
+  map.finalize();
+  return map;
 }
 
-RowMatrix Information::scatter_times(const RowMatrix& vectors) const {
-  const auto components = static_cast<Index>(layout().components);
-  // The ballots' row follows the others, and columns go four at a time.
-  const Index width = (vectors.cols() + 3) / 4 * 4;
-  RowMatrix from = RowMatrix::Zero(size() + components, width);
-  RowMatrix product = from;
-  from.topLeftCorner(size(), vectors.cols()) = vectors;
-  for (Index cell = 0; cell < scores_.size(); ++cell)
-    from.row(size() + cell % components) += scores_[cell] * from.row(cell);
+MatrixXd Information::scatter() const {
+  const Eigen::SparseMatrix<double> map = with_ballots();
+  MatrixXd sum;
   Pacer pacer;
-  people_.for_each_gradient(point_.parameters, [&](const PersonGradient& gradient) {
-    for (Index column = 0; column < width; column += 4) {
-      pacer.advance(gradient.rows.size());
-      const auto for_each_cell = [&](RowMatrix& matrix, const auto& visit) {
-        const double* value = gradient.values.data();
-        for (const uint32_t row : gradient.rows) {
-          double* place = &matrix(row * components, column);
-          for (Index k = 0; k < components; ++k)
-            visit(Eigen::Map<Eigen::Array4d>(place + k * width), *value++);
-        }
-      };
-      Eigen::Array4d along = Eigen::Array4d::Zero();
-      for_each_cell(from, [&](auto four, double value) { along += value * four; });
-      along *= gradient.variance_weight;
-      for_each_cell(product, [&](auto four, double value) { four += value * along; });
+  const auto add = [&](const PersonGradient& gradient) {
+    const std::span entries(gradient.entries);
+    pacer.advance(entries.size() * entries.size());
+    for (size_t index = 0; index < entries.size(); ++index) {
+      double* column = sum.col(static_cast<Index>(entries[index].cell)).data();
+      const double factor = gradient.variance_weight * entries[index].value;
+      column[entries[index].cell] += factor * entries[index].value / 2;
+      for (const auto& [cell, value] : entries.first(index)) column[cell] += factor * value;
     }
-  });
-  for (Index cell = 0; cell < scores_.size(); ++cell)
-    product.row(cell) += scores_[cell] * product.row(size() + cell % components);
-  product.conservativeResize(size(), vectors.cols());
-  for (Index column = 0; column < vectors.cols(); ++column) {
+  };
+  people_.for_each_gradient(
+      1, Precision::full, [&] { sum.setZero(map.rows(), map.rows()); }, add);
+  return map.transpose() * MatrixXd(sum + sum.transpose()) * map;
+}
+
+MatrixXd Information::scatter_within(const MatrixXd& vectors, Precision precision) const {
+  const Eigen::SparseMatrix<double> map = with_ballots();
+  const Index count = vectors.cols();
+  // A column for each cell, whose numbers go four at a time.
+  const Index width = (count + 3) / 4 * 4;
+  MatrixXd by_cell = MatrixXd::Zero(width, map.rows());
+  for (Index column = 0; column < count; ++column) {
     poll();
-    product.col(column) += precision_times(centred(vectors.col(column)));
+    by_cell.row(column) = VectorXd(map * vectors.col(column));
   }
-  return product;
+  struct Part {
+    MatrixXd sum;
+    VectorXd along;
+  };
+  std::vector<Part> parts(people_.parts_for(layout().rows()));
+  const auto add = [&](const PersonGradient& gradient) {
+    auto& [sum, along] = parts[gradient.part];
+    for (Index first = 0; first < width; first += 4) {
+      Eigen::Vector4d four = Eigen::Vector4d::Zero();
+      for (const auto& [cell, value] : gradient.entries)
+        four += value * by_cell.col(static_cast<Index>(cell)).segment<4>(first);
+      along.segment<4>(first) = four;
+    }
+    sum.noalias() += (gradient.variance_weight * along).lazyProduct(along.transpose());
+  };
+  people_.for_each_gradient(
+      parts.size(), precision,
+      [&] {
+        std::ranges::fill(parts, Part{MatrixXd::Zero(width, width), VectorXd(width)});
+      },
+      add);
+  MatrixXd sum = MatrixXd::Zero(count, count);
+  for (const Part& part : parts) sum += part.sum.topLeftCorner(count, count);
+  return sum;
 }
 
 double Information::softness() const {

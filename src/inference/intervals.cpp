@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/host.h"
+#include "base/threads.h"
 #include "inference/covariance.h"
 #include "inference/normal.h"
 #include "inference/ranks.h"
@@ -73,12 +74,17 @@ Intervals find_intervals(const Model& model, Covariance& covariance, double leve
 
   Intervals intervals{std::vector<Interval>(mixture.utilities.size()), share_errors(covariance), {}};
   const double reach = normal_reach(level);
-  for (size_t k = 0; k < components; ++k) {
+  std::vector<Eigen::ArrayXd> log_variances;
+  for (const JointError& error : accounts)
+    log_variances.emplace_back(error.variances().array().max(1e-300).log());
+  parallel_for(components, [&](size_t k) {
     poll();
     // The account that doubts the typical item the most.
-    const JointError& widest = *std::ranges::max_element(accounts, {}, [&](const JointError& error) {
-      return error.variances()(Eigen::seqN(k, mixture.items(), components)).array().max(1e-300).log().sum();
-    });
+    const auto doubt = [&](const auto& logs) {
+      return logs(Eigen::seqN(k, mixture.items(), components)).sum();
+    };
+    const JointError& widest =
+        accounts[std::ranges::max_element(log_variances, {}, doubt) - log_variances.begin()];
     const std::vector<RankRange> ranges = rank_ranges(mixture, k, widest, islands.of_item, level);
     for (const auto [item, rank] : ranking_of(mixture, k)) {
       const double utility = mixture.utility(item, k);
@@ -87,7 +93,7 @@ Intervals find_intervals(const Model& model, Covariance& covariance, double leve
                                                     std::min(rank, ranges[item].best),
                                                     std::max(rank, ranges[item].worst)};
     }
-  }
+  });
   intervals.remarks = covariance.remarks;
   return intervals;
 }

@@ -39,22 +39,23 @@ VectorXd combine(const std::vector<Eigen::VectorXf>& basis, const VectorXd& amou
 
 Eigen::MatrixXd Lanczos::powers(VectorXd vector, const std::vector<double>& exponents) {
   const Index size = vector.size();
-  const Index most_steps = std::min(size - modes_.cols(), std::clamp<Index>(50'000'000 / size, 30, 250));
+  const Index most_steps = std::min(size - modes_.cols(), most_steps_);
   vector = outside_modes(vector);
   const double first_length = vector.norm();
+  vector.normalize();
   std::vector<Eigen::VectorXf> basis;
   VectorXd diagonal(most_steps);
   VectorXd lengths(most_steps);
   VectorXd previous = VectorXd::Zero(size);
   Index steps = 0;
   double pivot = 0;
-  for (double length = first_length, residual = 1;
-       steps < most_steps && length > 0 && residual * residual > tolerance_; ++steps) {
+  for (double length = vector.norm(), residual = 1;
+       steps < most_steps && length > 1e-12 && (steps < 2 || residual * residual > tolerance_); ++steps) {
     require_memory(static_cast<double>(size * sizeof(float)), "finding standard errors");
     poll();
     VectorXd current = vector / length;
-    vector = map_(current);
-    diagonal[steps] = current.dot(vector);
+    const VectorXd image = map_(current);
+    diagonal[steps] = current.dot(image);
     pivot = diagonal[steps] - (steps == 0 ? 0 : length * length / pivot);
     // More steps would never converge, and would blow up the directions near 0.
     if (!(pivot > kFlattest)) {
@@ -62,20 +63,29 @@ Eigen::MatrixXd Lanczos::powers(VectorXd vector, const std::vector<double>& expo
       break;
     }
     basis.emplace_back(current.cast<float>());
-    vector = outside_modes(vector - diagonal[steps] * current - length * previous);
+    vector = outside_modes(image - diagonal[steps] * current - length * previous);
     orthogonalise(basis, vector);
     lengths[steps] = length = vector.norm();
     residual *= length / pivot;
     previous.swap(current);
   }
+  last_steps_ = steps;
   if (steps == 0) return Eigen::MatrixXd::Zero(size, std::ssize(exponents));
 
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> spectrum;
   spectrum.computeFromTridiagonal(diagonal.head(steps), lengths.head(steps - 1));
   const Eigen::ArrayXd values = spectrum.eigenvalues().cwiseMax(kFlattest);
   const Eigen::MatrixXd& vectors = spectrum.eigenvectors();
-  for (Index mode = 0; mode < steps && values[mode] < kSoft && modes_.cols() < most_steps; ++mode) {
-    if (std::abs(lengths[steps - 1] * vectors(steps - 1, mode)) > kSoft * values[mode]) continue;
+  excess_ = first_length *
+            (vectors.row(0).cwiseProduct(vectors.row(steps - 1))).dot(values.inverse().matrix()) * vector;
+  least_ = values[0];
+  least_left_ = steps < most_steps ? 1 : 0;
+  for (Index mode = 0; mode < steps; ++mode) {
+    if (values[mode] >= kSoft || modes_.cols() >= most_steps ||
+        std::abs(lengths[steps - 1] * vectors(steps - 1, mode)) > kSoft * values[mode]) {
+      least_left_ = std::min(least_left_, values[mode]);
+      continue;
+    }
     require_memory(static_cast<double>((modes_.size() + size) * sizeof(double)), "finding standard errors");
     modes_.conservativeResize(Eigen::NoChange, modes_.cols() + 1);
     eigenvalues_.conservativeResize(modes_.cols());
@@ -91,9 +101,19 @@ Eigen::MatrixXd Lanczos::powers(VectorXd vector, const std::vector<double>& expo
   return result;
 }
 
-VectorXd Lanczos::solve(const VectorXd& vector) {
-  const VectorXd along_modes = modes_ * (modes_.transpose() * vector).cwiseQuotient(eigenvalues_);
-  return along_modes + powers(vector, {-1});
+void Lanczos::trust_last_run() {
+  // A residual r leaves an error of at most r / eigenvalue. A soft S so gets long runs, which find its modes.
+  tolerance_ = std::max(0.001 / static_cast<double>(modes_.rows()), 0.03 * least_left_ * least_left_);
+  // The steps before a direction that curves upwards were already chasing it, and only added noise.
+  if (!is_definite_) most_steps_ = std::max<Index>(2, last_steps_ / 3);
+}
+
+std::pair<VectorXd, VectorXd> Lanczos::solve(const VectorXd& vector) {
+  // Modes are only nearly eigenvectors, so with any the recurrence does not tell S x.
+  const bool has_modes = modes_.cols() > 0;
+  VectorXd solution = modes_ * (modes_.transpose() * vector).cwiseQuotient(eigenvalues_);
+  solution += powers(vector, {-1});
+  return {solution, has_modes || last_steps_ == 0 ? map_(solution) : vector + excess_};
 }
 
 }  // namespace mmnl

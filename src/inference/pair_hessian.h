@@ -12,17 +12,19 @@ namespace mmnl {
 // need the most products, and with the weights written down each takes a tenth of a pass.
 class PairHessian {
  public:
-  // Nothing for any other model or rows.
-  static std::optional<PairHessian> of(const Panel& panel, const Parameters& parameters);
-
-  void add_product(const Eigen::VectorXd& vector, Eigen::VectorXd& product) const;
-
- private:
   struct Edge {
     Item a;
     Item b;
     double weight;
   };
+
+  // Nothing for any other model or rows.
+  static std::optional<PairHessian> of(const Panel& panel, const Parameters& parameters);
+
+  void add_product(const Eigen::VectorXd& vector, Eigen::VectorXd& product) const;
+  [[nodiscard]] std::span<const Edge> edges() const { return edges_; }
+
+ private:
   Buffer<Edge> edges_;
 };
 

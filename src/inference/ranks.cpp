@@ -33,6 +33,36 @@ class LeastValues {
   std::vector<int32_t> values_;
 };
 
+// Standard normal draws in which each item takes the same evenly spread quantiles, in an order of its own: a
+// Latin hypercube.
+class OwnDraws {
+ public:
+  OwnDraws(size_t items, size_t draws, Random& random) : starts_(items) {
+    if (items == 0) return;
+    std::vector<double> quantiles(draws);
+    for (size_t place = 0; place < draws / 2; ++place) {
+      quantiles[place] = normal_reach(1 - static_cast<double>(2 * place + 1) / static_cast<double>(draws));
+      quantiles[draws - 1 - place] = -quantiles[place];
+    }
+    // An order is one of a few cycles, from any start.
+    constexpr size_t kCycles = 64;
+    for (size_t cycle = 0; cycle < kCycles; ++cycle) {
+      std::ranges::shuffle(quantiles, random);
+      for (int lap = 0; lap < 2; ++lap) cycles_.insert(cycles_.end(), quantiles.begin(), quantiles.end());
+    }
+    for (uint32_t& start : starts_) {
+      const size_t order = draw_index(random, kCycles * draws);
+      start = static_cast<uint32_t>(order + order / draws * draws);
+    }
+  }
+
+  double operator()(size_t item, size_t draw) const { return cycles_[starts_[item] + draw]; }
+
+ private:
+  std::vector<double> cycles_;
+  std::vector<uint32_t> starts_;
+};
+
 }  // namespace
 
 std::vector<RankRange> rank_ranges(const Mixture& mixture, size_t component, const JointError& error,
@@ -43,20 +73,26 @@ std::vector<RankRange> rank_ranges(const Mixture& mixture, size_t component, con
   const VectorXd own = error.own(cells);
   const Eigen::MatrixXf shared = error.shared(cells, Eigen::all).cast<float>();
 
-  // The j-th least of n draws has j / (n + 1) of the distribution below it. Stretching the draws makes that
-  // the tail that was asked for.
-  const size_t work = mixture.utilities.size() * (100 + static_cast<size_t>(shared.cols()));
-  const size_t draws = std::clamp<size_t>(200'000'000 / work, 19, 999);
-  const auto kept =
-      static_cast<size_t>(std::clamp((1 - level) / 2, 0.0, 0.05) * static_cast<double>(draws) + 1);
-  const double stretch =
-      normal_reach(level) / normal_reach(1 - 2 * static_cast<double>(kept) / static_cast<double>(draws + 1));
+  // Only the shared errors are left to chance, so the draws are fewer where those are small.
+  const auto of_shared = static_cast<double>(shared.squaredNorm());
+  const auto work = static_cast<double>(mixture.utilities.size() * (100 + shared.cols()));
+  const double affordable = std::clamp(
+      2e8 / work * (0.1 + 0.9 * of_shared / (of_shared + own.squaredNorm() + 1e-300)), 20.0, 1000.0);
+  // The j-th of n evenly spread quantiles has (j - 1/2) / n below it.
+  const double tail = std::clamp((1 - level) / 2, 0.5 / std::max(affordable, 100.0), 0.25);
+  const auto kept = static_cast<size_t>(std::lround(tail * affordable + 0.75));
+  const auto draws = static_cast<size_t>(std::lround((static_cast<double>(kept) - 0.5) / tail));
+  // The j-th least of n random draws has j / (n + 1). Stretching them makes that the tail that was asked for.
+  const double reach = normal_reach(level);
+  const auto stretch = static_cast<float>(
+      reach / normal_reach(1 - 2 * static_cast<double>(kept) / static_cast<double>(draws + 1)));
   require_memory(static_cast<double>(items * (8 * kept + 64)), "finding ranges of ranks");
 
   Random random = random_stream(1, component);
   std::normal_distribution<double> normal;
-  // Each draw takes the items' own errors from another stretch of one pool.
-  const VectorXd pool = VectorXd::NullaryExpr(own.size() + 8192, [&] { return normal(random); });
+  const OwnDraws own_draws(own.isZero(0) ? 0 : items, draws, random);
+  const double own_stretch =
+      reach / normal_reach(1 - static_cast<double>(2 * kept - 1) / static_cast<double>(draws));
   LeastValues best(items, kept);
   LeastValues worst(items, kept);
   Buffer<Keyed> order(items);
@@ -65,11 +101,11 @@ std::vector<RankRange> rank_ranges(const Mixture& mixture, size_t component, con
     poll();
     const Eigen::VectorXf amounts =
         VectorXd::NullaryExpr(shared.cols(), [&] { return normal(random); }).cast<float>();
-    const VectorXd drawn =
-        utilities +
-        stretch * (own.cwiseProduct(pool.segment(static_cast<Index>(draw_index(random, 8192)), own.size())) +
-                   (shared * amounts).cast<double>());
-    for (Item item = 0; item < items; ++item) order[item] = {falling_key(drawn[item]), item};
+    const Eigen::VectorXf moves = shared * (stretch * amounts);
+    for (Item item = 0; item < items; ++item) {
+      const double own_move = own[item] == 0 ? 0 : own_stretch * own[item] * own_draws(item, draw);
+      order[item] = {falling_key(utilities[item] + own_move + moves[item]), item};
+    }
     sort_by_key(order);
     std::ranges::fill(ranked, 0);
     for (const Keyed& next : order) {

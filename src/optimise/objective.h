@@ -34,15 +34,16 @@ class Objective {
     point.value = point.log_likelihood + prior.add_gradient(point.parameters, point.gradient);
   }
 
-  // The Hessian times a direction, in one pass: how fast the gradient changes along it, to about 7 digits.
-  // `point` was evaluated in full precision. The result lasts until the next call.
+  // The Hessian times a direction, in one pass: how fast the gradient changes along it, to about 7 digits,
+  // or 2 in single precision. `point` was evaluated in the same. The result lasts until the next call.
   template <class Vector>
-  const Buffer<double>& hessian_product(const Point& point, const Vector& direction) {
+  const Buffer<double>& hessian_product(const Point& point, const Vector& direction, Precision precision) {
     const Slice all{0, point.gradient.size()};
-    const double step = 0x1p-24 / std::max(all(direction).abs().maxCoeff(), 1e-100);
+    const double step =
+        (precision == Precision::full ? 0x1p-24 : 0x1p-6) / std::max(all(direction).abs().maxCoeff(), 1e-100);
     nearby_.parameters = point.parameters;
     all(nearby_.parameters.values) += step * all(direction);
-    evaluate(nearby_, Order::gradient, Precision::full);
+    evaluate(nearby_, Order::gradient, precision);
     all(nearby_.gradient) = (all(nearby_.gradient) - all(point.gradient)) / step;
     return nearby_.gradient;
   }

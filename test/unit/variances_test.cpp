@@ -273,6 +273,64 @@ TEST(Variances, SampledOnesAreCloseToExactOnesUnderALearnedPrior) {
   EXPECT_LT(error_gap(sampled.shares, exact.shares), 0.02);
 }
 
+// The errors of the differences between item 0 and each other one.
+Eigen::VectorXd errors_from_first(Sandwich& sandwich, const Mixture& mixture, bool by_size) {
+  const auto components = static_cast<Eigen::Index>(mixture.components());
+  const auto count = std::ssize(mixture.utilities);
+  Functions each(count, std::ssize(Parameters(mixture).values));
+  for (Eigen::Index cell = 0; cell < count; ++cell) each.insert(cell, cell) = 1;
+  return standard_errors(
+      by_size ? sandwich.errors_of(each) : sandwich.sampled(each),
+      [&](const JointError& error) -> Eigen::VectorXd {
+        const Eigen::VectorXd own = error.own.cwiseAbs2();
+        return (error.shared - error.shared.topRows(components).replicate(count / components, 1))
+                   .rowwise()
+                   .squaredNorm() +
+               own + own.head(components).replicate(count / components, 1);
+      });
+}
+
+// Two leagues of five, in which every pair has 20,000 people who each give one side 3 wins, and so count as
+// one game. One pair joins the leagues. Variances add as resistances do, and a game's is 4.
+TEST(Variances, ASampleOfManyPeopleKeepsTheirClustersAndTheFewGamesBetweenLeagues) {
+  for (const size_t bridges : {60, 40'000}) {
+    Panel panel;
+    panel.items = 10;
+    const auto add_people = [&](Item a, Item b, size_t people) {
+      for (size_t person = 0; person < people; ++person, ++panel.named, std::swap(a, b))
+        panel.add_person({{Row::kPairHeader, a, b, Row::kPairHeader, a, b, Row::kPairHeader, a, b}}, 1);
+    };
+    for (Item a = 0; a < 10; ++a) {
+      for (Item b = a + 1; b < (a < 5 ? 5 : 10); ++b) add_people(a, b, 20'000);
+    }
+    add_people(0, 5, bridges);
+    const Evidence evidence(panel);
+    const Mixture even(10, 1);
+    Sandwich sandwich(evidence, {}, even, Prior(1e-9, evidence.islands));
+    EXPECT_EQ(sandwich.is_from_sample(), bridges > 60);
+    const Eigen::VectorXd errors = errors_from_first(sandwich, even, true);
+    EXPECT_NEAR(errors[1] / std::sqrt(0.4 * 4 / 20'000), 1, 0.02);
+    EXPECT_NEAR(errors[5] / std::sqrt(4 / static_cast<double>(bridges)), 1, 0.02);
+  }
+}
+
+// Links of variance 4 / 2 lie in a ring, so two items have two arcs in parallel between them.
+TEST(Variances, SampledOnesFollowALongRing) {
+  Panel panel;
+  panel.items = 3000;
+  for (Item item = 0; item < panel.items; ++item) {
+    const auto next = static_cast<Item>((item + 1) % panel.items);
+    panel.add_person({{Row::kPairHeader, item, next}}, 1);
+    panel.add_person({{Row::kPairHeader, next, item}}, 1);
+  }
+  const Evidence evidence(panel);
+  const Mixture even(panel.items, 1);
+  Sandwich sandwich(evidence, {}, even, Prior(1e-12, evidence.islands));
+  const Eigen::VectorXd errors = errors_from_first(sandwich, even, false);
+  for (const int apart : {30, 300, 1500, 2900})
+    EXPECT_NEAR(errors[apart] / std::sqrt(2.0 * apart * (3000 - apart) / 3000), 1, 0.2) << apart;
+}
+
 TEST(Variances, AFitOverALongTailIsNoSaddle) {
   Random random(5);
   Design design{5000, 10, 8, Form::choice};

@@ -31,28 +31,37 @@ class AnswerScorer {
 
   void score(Row row, const Person& person, double weight, ScoreSums& sums) {
     lay_out(row);
-    const size_t size = offer_.size();
-    const OwnRows rows{words_, size, 0};
-    L::V* scratch = memory_.hold<L>(size + 1);
-    L::V* log = scratch + size;
-    std::vector<double> picks(size);
-    logs_.clear();
     const Tastes* tastes = predictor_.tastes();
+    const Draws* draws = tastes == nullptr ? nullptr : &tastes->draws(false);
     const Belief belief(offer_, person);
-    belief.for_each_case(tastes == nullptr ? nullptr : &tastes->draws(false),
-                         [&](const L::V* utilities, const L::V* probabilities) {
-                           likelihood_.evaluate(rows, utilities, log);
-                           for (size_t lane = 0; lane < L::kCount; ++lane)
-                             logs_.push_back((*log)[lane] + std::log((*probabilities)[lane]));
-                           if (size > 2) add_pick_probabilities(utilities, probabilities, scratch, picks);
-                         });
-    if (size <= 2) picks = belief.picks(nullptr);
-    std::fill_n(scratch, size, L::V{});
-    likelihood_.evaluate(rows, scratch, log);
+    const std::vector<double> picks = belief.picks(draws);
     sums.weight += weight;
-    sums.log_likelihood += weight * softmax(logs_);
-    sums.chance_log_likelihood += weight * (*log)[0];
     count_hit(picks, weight, sums);
+    // The commonest answer is one pick, which needs no more unless its chance has underflowed.
+    if (row.form() <= Form::ballot && row.picks() == 1 && picks[0] > 1e-200) {
+      sums.log_likelihood += weight * std::log(picks[0]);
+      sums.chance_log_likelihood -= weight * std::log(picks.size());
+      return;
+    }
+    const OwnRows rows{words_, offer_.size(), 0};
+    L::V* zeros = memory_.hold<L>(offer_.size() + 1);
+    L::V* log = zeros + offer_.size();
+    std::fill_n(zeros, offer_.size(), L::V{});
+    likelihood_.evaluate(rows, zeros, log);
+    sums.chance_log_likelihood += weight * (*log)[0];
+    // The sum of the cases' probabilities times their likelihoods, over exp(top).
+    double sum = 0;
+    double top = -HUGE_VAL;
+    belief.for_each_case(draws, [&](const L::V* utilities, const L::V* probabilities) {
+      likelihood_.evaluate(rows, utilities, log);
+      for (size_t lane = 0; lane < L::kCount; ++lane) {
+        if ((*probabilities)[lane] == 0) continue;
+        const double own = (*log)[lane];
+        if (own > top) sum *= std::exp(std::exchange(top, own) - own);
+        sum += (*probabilities)[lane] * std::exp(own - top);
+      }
+    });
+    sums.log_likelihood += weight * (top + std::log(sum));
   }
 
  private:
@@ -110,7 +119,6 @@ class AnswerScorer {
   const Aligned& aligned_;
   Offer offer_;
   std::vector<Word> words_;
-  std::vector<double> logs_;
   DrawLikelihood likelihood_;
   LaneMemory memory_;
   Pacer pacer_;
@@ -135,7 +143,7 @@ std::vector<std::vector<double>> known_memberships(const Predictor& predictor, c
 
 }  // namespace
 
-Evaluation evaluate_model(const Predictor& predictor, const Summary& held_out, const Summary* known) {
+HeldOutScores evaluate_model(const Predictor& predictor, const Summary& held_out, const Summary* known) {
   const Panel& panel = held_out.panel;
   const std::vector<std::vector<double>> memberships = known_memberships(predictor, held_out, known);
   const Aligned aligned = predictor.aligned(held_out);

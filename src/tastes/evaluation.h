@@ -7,7 +7,7 @@
 namespace mmnl {
 
 // Means over answers, by their weights. Each is unknown where no answer counts.
-struct Evaluation {
+struct HeldOutScores {
   double answers = 0;
   std::optional<double> log_likelihood;
   std::optional<double> hit_rate;
@@ -17,6 +17,6 @@ struct Evaluation {
 
 // Scores each held-out answer alone, after placing its person by their rows in `known`, which may be null.
 // Both summaries are resolved and standardised.
-Evaluation evaluate_model(const Predictor& predictor, const Summary& held_out, const Summary* known);
+HeldOutScores evaluate_model(const Predictor& predictor, const Summary& held_out, const Summary* known);
 
 }  // namespace mmnl

@@ -127,25 +127,26 @@ void Belief::for_each_lead(const std::function<void(double, double)>& visit) con
   }
 }
 
-void Belief::draw_deviations(const Draws& along, size_t block, Lanes::V* deviations) const {
+void Belief::draw_deviations(const Draws& along, size_t block, Lanes::V* draws, Lanes::V* deviations) const {
   const auto widened = [](const float* values) {
     return Lanes::V{values[0], values[1], values[2], values[3]};
   };
-  const DrawBlock* draws = along.block(0, block);
+  for (size_t row = 0; row < directions_; ++row)
+    draws[row] = widened(reinterpret_cast<const float*>(along.block(0, block) + row));
   for (size_t place = 0; place < size_; ++place) {
     poll_at(place);
     Lanes::V sum{};
-    for (size_t row = 0; row < directions_; ++row)
-      sum += loadings_[place * directions_ + row] * widened(reinterpret_cast<const float*>(draws + row));
+    for (size_t row = 0; row < directions_; ++row) sum += loadings_[place * directions_ + row] * draws[row];
     deviations[place] = sum;
   }
   for (const auto& [place, term, weight] : noises_)
     deviations[place] += weight * widened(own_draws(term, block * kCaseLanes));
 }
 
-void Belief::for_each_case(const Draws* along, const VisitCases& visit) const {
+template <class Visit>
+void Belief::visit_cases(const Draws* along, const Visit& visit) const {
   LaneMemory memory;
-  Lanes::V* utilities = memory.hold<Lanes>(2 * size_ + 1);
+  Lanes::V* utilities = memory.hold<Lanes>(2 * size_ + 1 + directions_);
   Lanes::V* deviations = utilities + size_;
   Lanes::V* probabilities = deviations + size_;
   for (size_t first = 0; along == nullptr && first < components(); first += kCaseLanes) {
@@ -158,7 +159,7 @@ void Belief::for_each_case(const Draws* along, const VisitCases& visit) const {
   }
   Pacer pacer;
   for (size_t block = 0; along != nullptr && block < along->blocks(); ++block) {
-    vectorised([&] { draw_deviations(*along, block, deviations); });
+    draw_deviations(*along, block, probabilities + 1, deviations);
     for (size_t k = 0; k < components(); ++k) {
       if (membership_[k] == 0) continue;
       const double probability = membership_[k] / static_cast<double>(along->blocks() * DrawLanes::kCount);
@@ -173,6 +174,10 @@ void Belief::for_each_case(const Draws* along, const VisitCases& visit) const {
   }
 }
 
+void Belief::for_each_case(const Draws* along, const VisitCases& visit) const {
+  vectorised([&] { visit_cases(along, visit); });
+}
+
 std::vector<double> Belief::picks(const Draws* along) const {
   std::vector<double> sums(size_);
   if (size_ == 2) {
@@ -182,28 +187,24 @@ std::vector<double> Belief::picks(const Draws* along) const {
     });
   } else if (size_ > 0) {
     LaneMemory memory;
-    Lanes::V* scratch = memory.hold<Lanes>(size_);
-    for_each_case(along, [&](const Lanes::V* utilities, const Lanes::V* probabilities) {
-      add_pick_probabilities(utilities, probabilities, scratch, sums);
+    Lanes::V* weights = memory.hold<Lanes>(2 * size_);
+    Lanes::V* by_lane = weights + size_;
+    vectorised([&] {
+      std::fill_n(by_lane, size_, Lanes::V{});
+      visit_cases(along, [&](const Lanes::V* utilities, const Lanes::V* probabilities) {
+        Lanes::V best = utilities[0];
+        for (size_t place = 1; place < size_; ++place) best = Lanes::max(best, utilities[place]);
+        Lanes::V total{};
+        for (size_t place = 0; place < size_; ++place)
+          total += weights[place] = Lanes::exp(utilities[place] - best);
+        const Lanes::V scale = *probabilities / total;
+        for (size_t place = 0; place < size_; ++place) by_lane[place] += weights[place] * scale;
+      });
+      for (size_t place = 0; place < size_; ++place) sums[place] = Lanes::sum_across(by_lane[place])[0];
     });
   }
   for (double& sum : sums) sum = std::min(sum, 1.0);
   return sums;
-}
-
-void add_pick_probabilities(const Belief::Lanes::V* utilities, const Belief::Lanes::V* probabilities,
-                            Belief::Lanes::V* scratch, std::span<double> sums) {
-  using L = Belief::Lanes;
-  vectorised([&] {
-    L::V best = utilities[0];
-    for (size_t place = 1; place < sums.size(); ++place) best = L::max(best, utilities[place]);
-    L::V total{};
-    for (size_t place = 0; place < sums.size(); ++place)
-      total += scratch[place] = L::exp(utilities[place] - best);
-    const L::V scale = *probabilities / total;
-    for (size_t place = 0; place < sums.size(); ++place)
-      sums[place] += L::sum_across(scratch[place] * scale)[0];
-  });
 }
 
 }  // namespace mmnl

@@ -70,7 +70,9 @@ class Belief {
  private:
   [[nodiscard]] size_t components() const { return membership_.size(); }
   [[nodiscard]] double variance_of_lead() const;
-  void draw_deviations(const Draws& along, size_t block, Lanes::V* deviations) const;
+  void draw_deviations(const Draws& along, size_t block, Lanes::V* draws, Lanes::V* deviations) const;
+  template <class Visit>
+  void visit_cases(const Draws* along, const Visit& visit) const;
 
   Membership membership_;
   size_t size_;
@@ -79,10 +81,5 @@ class Belief {
   std::vector<double> loadings_;    // on independent standard normals
   std::vector<Offer::Own> noises_;  // likewise: each term has one
 };
-
-// Adds each alternative's probability of being picked, times the case's, to `sums`. It needs room for as many
-// vectors in `scratch`.
-void add_pick_probabilities(const Belief::Lanes::V* utilities, const Belief::Lanes::V* probabilities,
-                            Belief::Lanes::V* scratch, std::span<double> sums);
 
 }  // namespace mmnl

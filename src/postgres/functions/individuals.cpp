@@ -66,7 +66,7 @@ MMNL_FUNCTION(mmnl_evaluate) {
   const Summary held_out = resolved_summary(PG_GETARG_DATUM(1));
   const std::optional<Summary> known =
       PG_ARGISNULL(2) ? std::nullopt : std::optional(resolved_summary(PG_GETARG_DATUM(2)));
-  const Evaluation found =
+  const HeldOutScores found =
       evaluate_model(*cached_predictor(PG_GETARG_DATUM(0)), held_out, known ? &*known : nullptr);
   return make_record(fcinfo, found.answers, found.log_likelihood, found.hit_rate, found.chance_log_likelihood,
                      found.chance_hit_rate);

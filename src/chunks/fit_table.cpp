@@ -3,7 +3,6 @@
 #include "chunks/split_respondents.h"
 #include "chunks/table_counts.h"
 #include "chunks/table_likelihood.h"
-#include "chunks/table_sample.h"
 #include "fit/diagnostics.h"
 #include "fit/refusals.h"
 #include "model/units.h"
@@ -13,11 +12,12 @@ namespace mmnl {
 namespace {
 
 // Choosing the number of components takes a larger sample than finding them.
-SamplePlan plan_first_sample(const Inventory& inventory, const FitOptions& options) {
+SamplePlan plan_first_sample(const Inventory& inventory, const FitOptions& options, size_t most_words) {
   constexpr size_t kUsualComponents = 4;
   constexpr double kScaleToChoose = 10;
   // The other methods do not go on to the rest of the rows, so they take all that they can get.
-  if (options.method != Method::likelihood) return plan_sample(inventory, 1, HUGE_VAL, options.seed);
+  if (options.method != Method::likelihood)
+    return plan_sample(inventory, 1, HUGE_VAL, options.seed, most_words);
   return options.components == 0 ? plan_sample(inventory, kUsualComponents, kScaleToChoose, options.seed)
                                  : plan_sample(inventory, options.components, 1, options.seed);
 }
@@ -71,7 +71,7 @@ Summary survey_chunks(Passes& passes, const Inventory& inventory, const SamplePl
 
 }  // namespace
 
-Fit fit_table(ChunkTable& table, const FitOptions& options) {
+Fit fit_table(ChunkTable& table, const FitOptions& options, size_t most_sample_words) {
   Passes passes(table);
   const Inventory inventory = take_inventory(passes, longest_sampled_history());
   if (passes.chunks() == 0) {
@@ -82,7 +82,7 @@ Fit fit_table(ChunkTable& table, const FitOptions& options) {
     refuse_split_respondents(passes, table, inventory.sizes.respondents);
   }
 
-  const SamplePlan plan = plan_first_sample(inventory, options);
+  const SamplePlan plan = plan_first_sample(inventory, options, most_sample_words);
   TableCounts counts(inventory.items.size());
   const Summary sample = survey_chunks(passes, inventory, plan, counts);
   require_usable_rows(sample);

@@ -12,10 +12,6 @@
 namespace mmnl {
 namespace {
 
-// Collecting and sorting a sample takes about 20 bytes a word, so this leaves the race room in the default
-// memory. It must not follow mmnl.max_memory, or the model would.
-constexpr size_t kMostSampleWords = size_t{32} << 20;
-
 // Builds a summary of some of another's rows.
 class Excerpt {
  public:
@@ -63,7 +59,8 @@ Summary draw_from_chunk(const Chunk& chunk, const SamplePlan& plan) {
 
 size_t longest_sampled_history() { return 4096; }
 
-SamplePlan plan_sample(const Inventory& inventory, size_t components, double scale, uint64_t seed) {
+SamplePlan plan_sample(const Inventory& inventory, size_t components, double scale, uint64_t seed,
+                       size_t most_words) {
   // About what the search would draw for itself, from rows in memory.
   constexpr double kFewestWords = 150'000;
   constexpr double kWordsPerUtility = 150;
@@ -78,8 +75,8 @@ SamplePlan plan_sample(const Inventory& inventory, size_t components, double sca
   // On thin data a fit stops furthest from the top. From all the rows it takes the path that mmnl_fit takes.
   constexpr size_t kThinWordsPerUtility = 1500;
   const bool is_thin = sizes.words < kThinWordsPerUtility * inventory.items.size() * components;
-  if ((wanted > 0.5 || is_thin) && sizes.words <= kMostSampleWords) return {};
-  const double fraction = std::min({wanted, static_cast<double>(kMostSampleWords) / words, 1.0});
+  if ((wanted > 0.5 || is_thin) && sizes.words <= most_words) return {};
+  const double fraction = std::min({wanted, static_cast<double>(most_words) / words, 1.0});
   return {fraction, inventory.longest, seed};
 }
 

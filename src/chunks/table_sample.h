@@ -18,8 +18,13 @@ struct SamplePlan {
 // The most words of one person in a sample that is not whole.
 size_t longest_sampled_history();
 
-// `scale` times the sample that usually tells this many components apart, up to a fixed size.
-SamplePlan plan_sample(const Inventory& inventory, size_t components, double scale, uint64_t seed);
+// Collecting and sorting a sample takes about 20 bytes a word, so this leaves the race room in the default
+// memory. It must not follow mmnl.max_memory, or the model would.
+inline constexpr size_t kMostSampleWords = size_t{32} << 20;
+
+// `scale` times the sample that usually tells this many components apart, up to `most_words`.
+SamplePlan plan_sample(const Inventory& inventory, size_t components, double scale, uint64_t seed,
+                       size_t most_words = kMostSampleWords);
 
 // Collects the chunks' shares of a sample. Ask its question once.
 class TableSample {

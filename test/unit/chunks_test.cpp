@@ -12,6 +12,7 @@
 #include "support/scoped_host.h"
 #include "support/shuffled_table.h"
 #include "support/simulation.h"
+#include "support/tastes.h"
 
 namespace mmnl::test {
 namespace {
@@ -144,6 +145,26 @@ TEST(Chunks, FitFindsARareComponentInAnyOrderOfAnswers) {
   for (const Summary& chunk : chunks) merged.merge(chunk, 1);
   const double wanted = *fit_model(merged.finish(), options).model.report->log_likelihood;
   EXPECT_NEAR(*model.report->log_likelihood / wanted, 1, 1e-7);
+}
+
+TEST(Chunks, AHierarchicalFitOfALargeTableComesFromASampleAndSaysSo) {
+  Random random(4);
+  const Hierarchy truth{random_mixture(5, 1, random), random_spread(5, 2, 1, random)};
+  ShuffledTable table;
+  for (size_t bucket = 0; bucket < 4; ++bucket)
+    table.add(named_summary(simulate_people(truth, {500, 12, 4}, random).panel, 500 * bucket));
+  FitOptions options;
+  options.components = 1;
+  options.method = Method::hierarchical;
+  const auto [model, remarks] = fit_table(table, options, 60'000);
+  ASSERT_EQ(remarks.size(), 1);
+  EXPECT_EQ(remarks[0].message, "the hierarchical fit comes from a sample of 1000 respondents");
+  EXPECT_EQ(model.report.value().respondents, 2000);
+  EXPECT_FALSE(model.report.value().log_likelihood);
+  EXPECT_LT(distance(model.mixture, truth.means).utility_rmse, 0.1);
+  const std::vector<double> spreads = centred_spreads(model.spread.value());
+  for (size_t item = 0; item < spreads.size(); ++item)
+    EXPECT_NEAR(spreads[item] / centred_spreads(truth.spread)[item], 1, 0.1);
 }
 
 TEST(Chunks, SampleThinsLongHistoriesWhateverTheMemory) {

@@ -63,6 +63,27 @@ CREATE UNLOGGED TABLE weights (respondents text[], weights float8[]);
 ALTER TABLE weights ALTER respondents SET STORAGE external, ALTER weights SET STORAGE external;
 INSERT INTO weights SELECT array_agg('respondent ' || id), array_agg(id % 5) FROM generate_series(0, :rows / 2) id;
 
+-- A conjoint study with a trait. Its models come from a few of its rows.
+CREATE UNLOGGED TABLE offers AS
+SELECT id, person, id / 4 AS task, a % 12 AS product, c_won AS chosen, b AS size, (c % 3)::text AS kind FROM votes;
+CREATE UNLOGGED TABLE conjoint AS
+SELECT mmnl_traits(whole, people, 'age', ages) AS summary, people, ages, mmnl_fit(part, 2) AS mixed,
+       mmnl_fit(part, 1, 'hierarchical') AS personal
+FROM (SELECT mmnl_alternatives(person, task, product, chosen, 'size', size, 'kind', kind) AS whole FROM offers) s,
+     (SELECT array_agg(person) AS people, array_agg(person % 50) AS ages FROM generate_series(0, :many) person) facts,
+     mmnl_traits((SELECT mmnl_alternatives(person, task, product, chosen, 'size', size, 'kind', kind) FROM offers
+                  WHERE id <= 600), people, 'age', ages) part;
+
+CREATE UNLOGGED TABLE catalogue AS
+SELECT model, membership, summary
+FROM (SELECT json_build_object(
+        'items', array_agg(item), 'shares', ARRAY[1], 'utilities', ARRAY[array_agg(sin(item))],
+        'covariance', json_build_object('directions', ARRAY[array_agg(sin(2 * item)), array_agg(sin(3 * item))],
+                                        'own_variances', array_agg(0.5)))::text::mmnl_model
+      FROM generate_series(0, :many) item) written (model),
+     mmnl_memberships(model, (SELECT mmnl_matches(person, c, d, c_won) FROM votes WHERE person = 1)), summaries
+WHERE shape = 'many items';
+
 CREATE TABLE workloads (name text, statement text);
 
 INSERT INTO workloads
@@ -98,15 +119,47 @@ FROM models, (VALUES
 ) works (work, result, beside)
 WHERE shape <> 'few items';
 
+INSERT INTO workloads
+SELECT work || ', ' || model || ' conjoint',
+       format('SELECT count(result) FROM (SELECT %s AS result FROM conjoint%s) results',
+              replace(result, 'model', model), beside)
+FROM unnest('{mixed, personal}'::text[]) model, (VALUES
+  ('coefficients', 'mmnl_coefficients(model, summary)', ''),
+  ('individuals', 'mmnl_individuals(model, summary)', ''),
+  ('evaluate', 'mmnl_evaluate(model, summary, summary)', ''),
+  ('choice probability', $$mmnl_choice_probability(model, NULL, product, 'size', size, 'kind', kind) OVER ()$$, ', offers')
+) works (work, result, beside);
+
+INSERT INTO workloads
+SELECT work || ', personal catalogue', format('SELECT count(result) FROM catalogue, %s result', call)
+FROM (VALUES
+  ('memberships', 'mmnl_memberships(model, summary)'),
+  ('log-likelihood', 'mmnl_log_likelihood(model, summary)'),
+  ('intervals', 'mmnl_intervals(model, summary)'),
+  ('predict', 'mmnl_predict(model, (SELECT items FROM long_rows LIMIT 1), membership)'),
+  ('recommend', 'mmnl_recommend(model, 1000000, membership)')
+) works (work, call);
+
+INSERT INTO workloads
+SELECT work || ', many items',
+       format($$SELECT count(result) FROM summaries JOIN models USING (shape), %s result WHERE shape = 'many items'$$, call)
+FROM (VALUES
+  ('intervals', 'mmnl_intervals(model, summary)'),
+  ('differences', 'mmnl_differences(model, summary, ARRAY[1, 2, 3])'),
+  ('plot intervals', 'mmnl_plot_intervals(model, summary)')
+) works (work, call);
+
 INSERT INTO workloads VALUES
+  ('traits', $$SELECT count(mmnl_traits(summary, people, 'age', ages, 'number', people)) FROM conjoint$$),
+  ('membership', $$SELECT count(mmnl_membership(mixed, 'age', size)) FROM conjoint, offers$$),
+  ('outcomes', $$SELECT count(mmnl_outcomes(model, c, d, membership)) FROM catalogue, votes$$),
+  ('hierarchical fit, conjoint', $$SELECT count(mmnl_fit(summary, 1, 'hierarchical')) FROM conjoint$$),
   ('fit, 64 components', $$SELECT count(mmnl_fit(summary, 64)) FROM summaries WHERE shape = 'few items'$$),
   ('fit, 16 components over many items',
    $$SELECT count(mmnl_fit(summary, 16)) FROM summaries WHERE shape = 'many items'$$),
   ('fit, chosen components', $$SELECT count(mmnl_fit(summary)) FROM summaries WHERE shape = 'few items'$$),
   ('intervals, few items',
    $$SELECT count(*) FROM summaries JOIN models USING (shape), mmnl_intervals(model, summary) WHERE shape = 'few items'$$),
-  ('intervals, many items',
-   $$SELECT count(*) FROM summaries JOIN models USING (shape), mmnl_intervals(model, summary) WHERE shape = 'many items'$$),
   ('moments', $$SELECT mmnl_moments(ranked) IS NULL FROM full_rankings$$),
   ('spectral fit, moments', $$SELECT mmnl_fit(mmnl_moments(ranked), 2) IS NULL FROM full_rankings$$),
   ('fit table, few items', $$SELECT mmnl_fit_table('few_item_chunks', 2) IS NULL$$),

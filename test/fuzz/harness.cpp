@@ -75,7 +75,7 @@ void use_together(const Model& model, const Summary& summary) {
     });
   });
   attempt([&] {
-    const Evaluation found = evaluate_model(Predictor(model), summary, &summary);
+    const HeldOutScores found = evaluate_model(Predictor(model), summary, &summary);
     insist(!std::isnan(found.log_likelihood.value_or(0)) && is_probability(found.hit_rate.value_or(0)),
            "an evaluation is in range");
   });

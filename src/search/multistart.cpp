@@ -56,7 +56,7 @@ class Multistart {
     if (tries_ <= options_.starts.size()) return false;
     const auto starts = static_cast<double>(tries_);
     const auto optima = static_cast<double>(optima_.size());
-    const double unexplored = std::clamp(3 * work_ / starts / options_.effort.budget, 0.03, 0.17);
+    const double unexplored = std::clamp(3 * work_ / starts / options_.effort.budget, 0.04, 0.17);
     // With attributes there are many more optima, and no spectral start. A move that only comes back to the
     // leader then says too little for it.
     const bool is_confirmed = panel_.features == 0 ? leader_hits_ > 1 : random_hits_ > 2;

@@ -190,7 +190,7 @@ class Search {
     const auto cost = static_cast<double>(rows_.evidence.counts.cost + 10 * layout_.size());
     const auto affordable = static_cast<size_t>(options_.effort.budget / 10 / cost);
     const bool is_single = layout_.components == 1;
-    const size_t passes = std::min(affordable * (is_single ? 10 : 1), most_passes(layout_));
+    const size_t passes = is_single ? std::min(10 * affordable, most_passes(layout_)) : std::min<size_t>(affordable, 200);
     if (affordable >= (is_single || layout_.features > 0 ? 10 : 300)) {
       maximiser_->use_full_precision();
       converge(passes / 2, tolerance_ * 1e-5, tolerance_ * 1e-4);

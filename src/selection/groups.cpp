@@ -116,14 +116,21 @@ Groups find_groups(const Evidence& evidence, size_t most) {
   const auto worthwhile = [&] {
     return kWorthwhile * (best.value - one) + kRounding * (jury.counts.rows - one);
   };
-  // One number that fails may be a poor optimum, or a step on the way to a better one.
-  for (Parameters last = best.parameters;
-       last.components() < std::min(most, best.parameters.components() + 2);) {
-    const double wanted =
-        best.value + worthwhile() * static_cast<double>(last.components() + 1 - best.parameters.components());
-    const Scored next = grow(data, jury, last, wanted);
-    last = next.parameters;
-    if (next.value > wanted) best = next;
+  while (best.parameters.components() < most) {
+    const double wanted = best.value + worthwhile();
+    Scored next = grow(data, jury, best.parameters, wanted);
+    if (next.value <= wanted) {
+      // A number that fails may be a poor optimum, or a step on the way to a better one.
+      if (next.parameters.components() == most) break;
+      const Scored further = grow(data, jury, next.parameters, wanted + worthwhile());
+      if (further.value <= wanted) break;
+      next.parameters =
+          refit(jury, drop_component(further.parameters, Moves(data, further.parameters).least_useful()));
+      next.value = repeatable_log_likelihood(panel, next.parameters);
+      if (next.value <= wanted && further.value <= wanted + worthwhile()) break;
+      if (next.value <= wanted) next = further;
+    }
+    best = std::move(next);
   }
   const size_t count = groups_among(panel, best.parameters, refit);
   Groups groups{count, count < best.parameters.components()};

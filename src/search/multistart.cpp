@@ -86,12 +86,19 @@ class Multistart {
     return {{data_, prior_}, evidence_.counts.rows, std::move(start), &weak_};
   }
 
-  // As many starts as can share a pass.
+  // As many starts as can share a pass, and whose vectors take little memory.
+  [[nodiscard]] size_t round_size() const {
+    constexpr size_t kMostParameters = 500'000;
+    const Layout layout = layout_of(panel_, options_.components);
+    return std::clamp<size_t>(kMostParameters / layout.size(), 1,
+                              std::max<size_t>(2, mixtures_per_pass(layout)));
+  }
+
   std::vector<Try> race_round() {
     constexpr size_t kFewestPasses = 10;
     constexpr size_t kMostPasses = 300;
     constexpr double kStepsOfGrace = 30;
-    std::vector<Try> round(std::max<size_t>(2, mixtures_per_pass(layout_of(panel_, options_.components))));
+    std::vector<Try> round(round_size());
     for (size_t lane = 0; lane < round.size(); ++lane) {
       Random random = random_stream(options_.seed, 1 + tries_ + lane);
       round[lane].start = choose_start(tries_ + lane, random);

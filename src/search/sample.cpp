@@ -64,13 +64,15 @@ std::vector<Item> merge_rare_items(const Counts& counts, double fewest) {
 Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t seed) : whole_(whole) {
   Random random = random_stream(seed, 0);
   draw_part(components, scale, random);
-  const Counts& counts = evidence().counts;
-  if (components == 1 || static_cast<double>(counts.entries) < kFewestEntries / 4) return;
-  const double fraction =
-      scale * std::max({appearances_wanted(counts, components) / typical_appearances(counts.appearances),
-                        kFewestEntries / 8 / static_cast<double>(counts.entries),
-                        kFewestPersonsPerComponent / 2 * static_cast<double>(components) /
-                            static_cast<double>(counts.persons)});
+  const Counts& counts = whole.counts;
+  const auto entries = static_cast<double>(counts.entries);
+  if (components == 1 || entries < kFewestEntries / 4) return;
+  const double of_whole =
+      std::max({appearances_wanted(counts, components) / typical_appearances(counts.appearances),
+                kFewestEntries / 8 / entries,
+                kFewestPersonsPerComponent / 2 * static_cast<double>(components) /
+                    static_cast<double>(counts.persons)});
+  const double fraction = scale * of_whole * entries / static_cast<double>(evidence().counts.entries);
   if (fraction < 0.5)
     glimpse_ = reweighted(evidence().panel, draw_sample(evidence().panel.weights, fraction, random));
 }
@@ -86,10 +88,17 @@ void Sample::draw_part(size_t components, double scale, Random& random) {
     return;
   }
   const double fraction = scale * sample_fraction(whole_, components);
-  if (fraction > 0.5) return;
-  numbers_ = merge_rare_items(counts, appearances_wanted(counts, components) / 10 / fraction);
-  part_.emplace(panel_ =
-                    reweighted(whole_.panel, draw_sample(whole_.panel.weights, fraction, random), numbers_));
+  const double fewest = appearances_wanted(counts, components) / 10;
+  if (fraction <= 0.5) {
+    numbers_ = merge_rare_items(counts, fewest / fraction);
+    part_.emplace(
+        panel_ = reweighted(whole_.panel, draw_sample(whole_.panel.weights, fraction, random), numbers_));
+  } else if (components > 1) {
+    // Everybody is needed, but not a long tail.
+    numbers_ = merge_rare_items(counts, std::min(fewest, typical_appearances(counts.appearances)));
+    if (4 * size_t{std::ranges::max(numbers_)} < whole_.panel.items)
+      part_.emplace(panel_ = reweighted(whole_.panel, whole_.panel.weights, numbers_));
+  }
 }
 
 Parameters Sample::narrow(const Parameters& parameters) const {

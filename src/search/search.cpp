@@ -108,7 +108,8 @@ class Search {
     const bool is_all_at_hand = rows_.evidence.panel.persons() >= rows_.evidence.counts.persons;
     const Sample sample(at_hand, layout_.components, scale, options_.seed);
     const Evidence& part = sample.evidence();
-    const bool is_partial = part.counts.entries < at_hand.counts.entries || !is_all_at_hand;
+    const bool is_partial = part.counts.entries < at_hand.counts.entries ||
+                            part.panel.items < at_hand.panel.items || !is_all_at_hand;
     Start best =
         layout_.components == 1 ? only_start(part, is_partial) : best_on(sample, is_partial || scale > 1);
     best.parameters = sample.widen(best.parameters);
@@ -190,7 +191,8 @@ class Search {
     const auto cost = static_cast<double>(rows_.evidence.counts.cost + 10 * layout_.size());
     const auto affordable = static_cast<size_t>(options_.effort.budget / 10 / cost);
     const bool is_single = layout_.components == 1;
-    const size_t passes = is_single ? std::min(10 * affordable, most_passes(layout_)) : std::min<size_t>(affordable, 200);
+    const size_t passes =
+        is_single ? std::min(10 * affordable, most_passes(layout_)) : std::min<size_t>(affordable, 200);
     if (affordable >= (is_single || layout_.features > 0 ? 10 : 300)) {
       maximiser_->use_full_precision();
       converge(passes / 2, tolerance_ * 1e-5, tolerance_ * 1e-4);

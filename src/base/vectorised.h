@@ -9,7 +9,7 @@ namespace mmnl {
 #ifdef MMNL_COMPILE_ONCE
 
 // Sanitizers check the same source either way, and take minutes to instrument its flattened copies.
-inline constexpr size_t kMostVectorBytes = 32;
+inline constexpr size_t kMostVectorBytes = 64;
 inline size_t vector_bytes = kMostVectorBytes;
 
 template <size_t Bytes, class Work>

@@ -13,7 +13,7 @@
 namespace mmnl {
 
 // Arithmetic on N components at once, one to a lane. It is written in the compiler's vector types, so the
-// same source serves SSE2, AVX2, AVX-512 and NEON, and inlines into whichever `vectorised` chose.
+// same source serves SSE2, AVX2, AVX-512 and NEON, and inlines into whichever its caller was compiled for.
 template <class T, size_t N>
 struct Lanes {
   using Scalar = T;

@@ -129,9 +129,14 @@ void PanelLikelihood::evaluate(const Parameters& parameters, Order order, Precis
 }
 
 void PanelLikelihood::evaluate_together(std::span<const Evaluation> mixtures, Order order) {
+  if (!memory_->has_long_person) {
+    const auto is_long = [](uint32_t start, uint32_t end) { return end - start > 200'000; };
+    memory_->has_long_person = std::ranges::adjacent_find(panel_.starts, is_long) != panel_.starts.end();
+  }
+  const bool can_share = vector_bytes >= 32 && !*memory_->has_long_person;
   while (!mixtures.empty()) {
     const size_t held = mixtures_per_pass(mixtures[0].parameters->layout) * vector_bytes / 64;
-    const size_t count = vector_bytes < 32 ? 1 : std::clamp<size_t>(held, 1, mixtures.size());
+    const size_t count = can_share ? std::clamp<size_t>(held, 1, mixtures.size()) : 1;
     const std::span<const Evaluation> part = std::exchange(mixtures, mixtures.subspan(count)).first(count);
     if (count > 1 && PassChooser(panel_, *memory_, part, order, nullptr).in_floats()) continue;
     for (const Evaluation& mixture : part) run(mixture, order, Precision::single, nullptr);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "base/threads.h"
@@ -28,6 +29,7 @@ struct PassMemory {
   LaneMemory weights;
   Buffer<double> memberships;  // if they are fixed
   Ties ties;
+  std::optional<bool> has_long_person = {};  // whose terms would take too much room in shared passes
 };
 
 // Each component's utilities, centred on the middle of their range, have the most room in exp().

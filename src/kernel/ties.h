@@ -34,9 +34,9 @@ class Tie {
     V left{};
     V exposure{};
     for (size_t i = 0; i < items_.size(); ++i) {
-      const V inverse = 1 / (below_ + (left += average));
-      exposure += static_cast<T>(i + 1) * inverse;
-      product.multiply(weight(i) * inverse);
+      const V rate = static_cast<T>(i + 1) / (below_ + (left += average));
+      exposure += rate;
+      product.multiply(weight(i) * rate);
     }
     exposure /= static_cast<T>(items_.size());
     for (size_t i = 0; i < items_.size(); ++i) gradients[i] = 1 - weight(i) * exposure;

@@ -185,6 +185,7 @@ void Maximiser::judge_trial() {
       if (has_diagonal) drift_ = move;
       ++line.failures;
       line.is_placed = false;
+      line.is_tried = true;
       return;
     }
     if (renews_diagonal()) renew_diagonal(trial_);

@@ -57,10 +57,11 @@ class Maximiser {
     double shortest;   // that rounding lets count
     int failures = 0;
     bool is_placed = false;
+    bool is_tried = false;  // by a pass
   };
 
   bool is_at_maximum(double tolerance);
-  [[nodiscard]] bool is_between_steps() const { return line_ && line_->failures == 0; }
+  [[nodiscard]] bool is_between_steps() const { return line_ && !line_->is_tried; }
   [[nodiscard]] double rounding() const { return precision_ == Precision::single ? 1e-7 : 1e-14; }
   [[nodiscard]] bool renews_diagonal() const;
   [[nodiscard]] Order next_order() const;

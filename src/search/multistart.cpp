@@ -86,7 +86,7 @@ class Multistart {
     return {{data_, prior_}, evidence_.counts.rows, std::move(start), &weak_};
   }
 
-  // As many starts as can share a pass, and whose vectors take little memory.
+  // As many starts as can share a pass, or else two, unless their vectors would take much memory.
   [[nodiscard]] size_t round_size() const {
     constexpr size_t kMostParameters = 500'000;
     const Layout layout = layout_of(panel_, options_.components);

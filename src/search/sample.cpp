@@ -95,7 +95,7 @@ void Sample::draw_part(size_t components, double scale, Random& random) {
         panel_ = reweighted(whole_.panel, draw_sample(whole_.panel.weights, fraction, random), numbers_));
   } else if (components > 1) {
     // Everybody is needed, but not a long tail.
-    numbers_ = merge_rare_items(counts, std::min(fewest, typical_appearances(counts.appearances)));
+    numbers_ = merge_rare_items(counts, std::min(fewest, typical_appearances(counts.appearances)) / scale);
     if (4 * size_t{std::ranges::max(numbers_)} < whole_.panel.items)
       part_.emplace(panel_ = reweighted(whole_.panel, whole_.panel.weights, numbers_));
   }

@@ -102,7 +102,7 @@ class Search {
     return true;
   }
 
-  // Says whether the sample left out some rows.
+  // Says whether the sample left out some rows or items.
   bool refine_best_start(double scale) {
     const Evidence& at_hand = rows_.at_hand(layout_.components, scale);
     const bool is_all_at_hand = rows_.evidence.panel.persons() >= rows_.evidence.counts.persons;

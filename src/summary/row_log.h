@@ -42,7 +42,7 @@ class RowLog {
   [[nodiscard]] size_t chunks() const { return packed_.size() + 1; }
   // The result may lie in `scratch`.
   std::span<const Word> read(size_t chunk, Buffer<Word>& scratch) const;
-  // Reads just the first word of each record, and returns their length, if they all have one. Otherwise 0.
+  // Reads just the first word of each record, and returns their length. 0 unless they are packed as a table.
   size_t read_first_words(size_t chunk, Buffer<Word>& words) const;
 
   // 0 if the chunk has this log's own codes, or else one more than its place in recodings().

@@ -405,7 +405,7 @@ TEST(Ties, HaveTheGradientsOfTheSumOverAllOrderings) {
 
 // With equal weights every ordering is as likely as any other: the probability is the product of j w / (S + j
 // w).
-// Efron's formula is exact where the tied items are equal, but for the number of their orders.
+// Efron's formula is exact where the tied items are equal.
 TEST(Ties, AreApproximatedExactlyAmongEquals) {
   const Summary summary =
       summarise({{{Answer::Kind::rated, {0, 1, 2, 3, 4, 5, 6, 7}, 0, {2, 2, 2, 2, 2, 2, 1, 0}}}});
@@ -416,7 +416,7 @@ TEST(Ties, AreApproximatedExactlyAmongEquals) {
   PanelLikelihood(summary.panel).evaluate(parameters, Order::gradient, Precision::full, exact);
   PanelLikelihood(summary.panel, Ties::approximate)
       .evaluate(parameters, Order::gradient, Precision::full, approximate);
-  EXPECT_NEAR(approximate.log_likelihood + std::log(720), exact.log_likelihood, 1e-12);
+  EXPECT_NEAR(approximate.log_likelihood, exact.log_likelihood, 1e-12);
   EXPECT_LE(largest_gap(approximate.gradient, exact.gradient), 1e-12);
 }
 

@@ -21,6 +21,29 @@ double appearances_wanted(const Counts& counts, size_t components) {
          static_cast<double>(counts.entries);
 }
 
+// Picks from all the items are ballots, whose passes leave out the items that were not picked.
+std::optional<Panel> as_ballots(const Panel& panel) {
+  const auto is_ballot = [&](Row row) {
+    return row.form() <= Form::top_k && row.size() == panel.items && !row.has_attributes() &&
+           !row.has_times();
+  };
+  for (const Row row : Rows(panel.words)) {
+    if (!is_ballot(row)) return std::nullopt;
+  }
+  Panel ballots = panel;
+  ballots.words.clear();
+  for (size_t person = 0; person < panel.persons(); ++person) {
+    poll_at(person);
+    for (const Row row : panel.rows_of(person)) {
+      const size_t listed = row.form() == Form::ranking ? row.size() : row.picks();
+      ballots.words.push_back(Row::make_header(Form::ballot, listed));
+      ballots.words.insert(ballots.words.end(), row.items().data(), row.items().data() + listed);
+    }
+    ballots.starts[person + 1] = static_cast<uint32_t>(ballots.words.size());
+  }
+  return ballots;
+}
+
 }  // namespace
 
 double typical_appearances(std::vector<double> appearances, double head) {
@@ -72,7 +95,8 @@ Sample::Sample(const Evidence& whole, size_t components, double scale, uint64_t 
                 kFewestEntries / 8 / entries,
                 kFewestPersonsPerComponent / 2 * static_cast<double>(components) /
                     static_cast<double>(counts.persons)});
-  const double fraction = scale * of_whole * entries / static_cast<double>(evidence().counts.entries);
+  const double fraction =
+      scale * of_whole * static_cast<double>(counts.persons) / static_cast<double>(evidence().counts.persons);
   if (fraction < 0.5)
     glimpse_ = reweighted(evidence().panel, draw_sample(evidence().panel.weights, fraction, random));
 }
@@ -82,7 +106,8 @@ void Sample::draw_part(size_t components, double scale, Random& random) {
   const auto entries = static_cast<double>(counts.entries);
   if (entries < 2 * kFewestEntries) {
     if (components == 1) return;
-    NeutralPanel neutral = in_neutral_order(whole_.panel);
+    const std::optional<Panel> ballots = as_ballots(whole_.panel);
+    NeutralPanel neutral = in_neutral_order(ballots ? *ballots : whole_.panel);
     numbers_ = std::move(neutral.numbers);
     part_.emplace(panel_ = std::move(neutral.panel));
     return;

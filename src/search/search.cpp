@@ -108,7 +108,7 @@ class Search {
     const bool is_all_at_hand = rows_.evidence.panel.persons() >= rows_.evidence.counts.persons;
     const Sample sample(at_hand, layout_.components, scale, options_.seed);
     const Evidence& part = sample.evidence();
-    const bool is_partial = part.counts.entries < at_hand.counts.entries ||
+    const bool is_partial = part.counts.persons < at_hand.counts.persons ||
                             part.panel.items < at_hand.panel.items || !is_all_at_hand;
     Start best =
         layout_.components == 1 ? only_start(part, is_partial) : best_on(sample, is_partial || scale > 1);

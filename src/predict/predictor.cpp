@@ -88,6 +88,7 @@ double Predictor::beats(Item a, Item b, const Person& person) const {
 std::vector<double> Predictor::picks(std::span<const Item> shown, const Person& person) const {
   if (tastes_) {
     Offer offer(model_);
+    offer.reserve(shown.size());
     for (const Item item : shown) offer.add_term(item);
     return Belief(offer, person).picks(&tastes_->draws(offer.is_small()));
   }

@@ -72,6 +72,7 @@ class AnswerScorer {
     std::iota(&words_[1], &words_[1] + row.size(), 0);
     offer_.clear();
     const size_t items = aligned_.means.layout.items;
+    offer_.reserve(row.form() == Form::ballot ? items : row.size());
     for (size_t place = 0; place < row.size(); ++place) {
       offer_.add_blank();
       add_term(row.items()[place], 1);

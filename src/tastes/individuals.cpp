@@ -17,6 +17,7 @@ void require_few_individuals(const Model& model, size_t people) {
 
 std::vector<IndividualValue> individual_values(const Model& model, const Person& person) {
   Offer offer(model);
+  offer.reserve(model.items.size() + model.design.features.size());
   for (Item term = 0; term < model.items.size() + model.design.features.size(); ++term) {
     poll_at(term);
     offer.add_term(term);

@@ -27,14 +27,30 @@ const float* own_draws(Item term, size_t first) {
   return &run[(size_t{term} * 6257 + first) % kPlaces];
 }
 
+std::vector<double> polling_copy(std::span<const double> values) {
+  constexpr size_t kPiece = size_t{1} << 17;
+  std::vector<double> copy;
+  copy.reserve(values.size());
+  for (; values.size() > kPiece; values = values.subspan(kPiece)) {
+    copy.insert(copy.end(), values.begin(), values.begin() + kPiece);
+    poll();
+  }
+  copy.insert(copy.end(), values.begin(), values.end());
+  return copy;
+}
+
 }  // namespace
 
+void Offer::reserve(size_t alternatives) {
+  // A Belief copies it.
+  require_memory(static_cast<double>(2 * alternatives * (components + directions) * sizeof(double)),
+                 "this prediction");
+  means.reserve(alternatives * components);
+  loadings.reserve(alternatives * directions);
+}
+
 void Offer::add_blank() {
-  if (size() % 4096 == 4095) {
-    poll();
-    require_memory(static_cast<double>(2 * (means.size() + loadings.size()) * sizeof(double)),
-                   "this prediction");
-  }
+  poll_at(size());
   means.resize(means.size() + components);
   loadings.resize(loadings.size() + directions);
 }
@@ -59,8 +75,8 @@ Belief::Belief(const Offer& offer, const Person& person)
     : membership_(person.membership),
       size_(offer.size()),
       directions_(offer.directions),
-      means_(offer.means),
-      loadings_(offer.loadings),
+      means_(polling_copy(offer.means)),
+      loadings_(polling_copy(offer.loadings)),
       noises_(offer.owns) {
   if (!offer.model.spread) return;
   const Personal personal(person.personal, components(), directions_);
@@ -168,6 +184,7 @@ void Belief::visit_cases(const Draws* along, const Visit& visit) const {
         pacer.advance(size_);
         for (size_t place = 0; place < size_; ++place)
           utilities[place] = mean(place, k) + sign * deviations[place];
+        pacer.advance(size_);
         visit(utilities, probabilities);
       }
     }

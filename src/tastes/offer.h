@@ -25,6 +25,8 @@ struct Offer {
 
   [[nodiscard]] bool is_small() const { return size() <= 1000; }
 
+  // Growing by halves would copy a large offer with no chance to cancel.
+  void reserve(size_t alternatives);
   // Each adds an alternative: one of utility 0, or one of the model's terms, or kUnseenItem.
   void add_blank();
   void add_term(Item term);

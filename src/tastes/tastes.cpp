@@ -110,6 +110,7 @@ std::vector<double> Tastes::average_scores() const {
   const size_t components = model_.mixture.components();
   const size_t items = model_.items.size();
   Offer offer(model_);
+  offer.reserve(items);
   for (Item item = 0; item < items; ++item) {
     poll_at(item);
     offer.add_term(item);

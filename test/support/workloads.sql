@@ -121,14 +121,15 @@ WHERE shape <> 'few items';
 
 INSERT INTO workloads
 SELECT work || ', ' || model || ' conjoint',
-       format('SELECT count(result) FROM (SELECT %s AS result FROM conjoint%s) results',
-              replace(result, 'model', model), beside)
+       format('SELECT count(result) FROM (SELECT %s AS result FROM %s) results', replace(result, 'model', model), source)
 FROM unnest('{mixed, personal}'::text[]) model, (VALUES
-  ('coefficients', 'mmnl_coefficients(model, summary)', ''),
-  ('individuals', 'mmnl_individuals(model, summary)', ''),
-  ('evaluate', 'mmnl_evaluate(model, summary, summary)', ''),
-  ('choice probability', $$mmnl_choice_probability(model, NULL, product, 'size', size, 'kind', kind) OVER ()$$, ', offers')
-) works (work, result, beside);
+  ('coefficients', 'mmnl_coefficients(model, summary)', 'conjoint'),
+  ('individuals', 'mmnl_individuals(model, summary)', 'conjoint'),
+  ('evaluate', 'mmnl_evaluate(model, summary, summary)', 'conjoint'),
+  -- Joined to each row, the model would fill a temporary file, which the server takes long to remove.
+  ('choice probability',
+   $$mmnl_choice_probability((SELECT model FROM conjoint), NULL, product, 'size', size, 'kind', kind) OVER ()$$, 'offers')
+) works (work, result, source);
 
 INSERT INTO workloads
 SELECT work || ', personal catalogue', format('SELECT count(result) FROM catalogue, %s result', call)

@@ -61,6 +61,7 @@ class PartitionReader {
   void find_personal_chances(WindowObject window, const Asker& asker, std::span<double> chances) {
     const Predictor& predictor = asker.predictor();
     Offer offer(predictor.model());
+    offer.reserve(chances.size());
     for (size_t row = 0; row < chances.size(); ++row) {
       fetch(window, static_cast<int>(row));
       const Item item = item_in(predictor);

@@ -219,7 +219,7 @@ HierarchicalEstimate fit_hierarchy(const Panel& panel, const Hierarchy& start, P
   const bool converged = of_sample ? of_sample->converged : climb.climb_bound(kMostSteps, tolerance);
   // The bound leaves the spreads a few percent short. Among thousands of terms, draws cannot mend that.
   constexpr size_t kMendingSteps = 8;
-  if (is_full) climb.climb_likelihood(kMendingSteps, tolerance);
+  if (is_full) climb.climb_likelihood(kMendingSteps, tolerance / 2);
   climb.finish();
   climb.find_log_likelihood();
   return climb.estimate(converged);

@@ -2,14 +2,10 @@
 
 #include "fit/options.h"
 #include "inference/sandwich.h"
+#include "summary/sampling.h"
 
 namespace mmnl {
 namespace {
-
-Prior prior_of(const Model& model, const Evidence& evidence) {
-  if (!model.report) return {kDefaultPrior, evidence.islands};
-  return {checked_prior(model.report->prior), model.report->learned, evidence};
-}
 
 // With draws, a fit of several components has two stages: fit/estimate.h. The shares and the trait effects
 // have the first stage's errors. The utilities and the coefficients have the second's, which takes the
@@ -21,13 +17,13 @@ class MixtureCovariance final : public Covariance {
       const bool is_layered =
           parameters.components() > 1 && evidence.counts.has_weights && !evidence.counts.has_draws;
       first_.emplace(evidence, Reading{is_layered ? Reading::Kind::decisive : Reading::Kind::plain},
-                     parameters, prior_of(model, evidence));
+                     parameters, prior_of(model));
       return;
     }
     const Model decisive = at_decisive_scale(model);
     const Parameters placing = parameters_of(decisive);
-    first_.emplace(evidence, Reading{Reading::Kind::decisive}, placing, prior_of(decisive, evidence));
-    second_.emplace(evidence, Reading{Reading::Kind::placed, placing}, parameters, prior_of(model, evidence));
+    first_.emplace(evidence, Reading{Reading::Kind::decisive}, placing, prior_of(decisive));
+    second_.emplace(evidence, Reading{Reading::Kind::placed, placing}, parameters, prior_of(model));
 
     // By least squares, component by component.
     const auto components = static_cast<Eigen::Index>(parameters.components());
@@ -51,6 +47,14 @@ class MixtureCovariance final : public Covariance {
   }
 
  private:
+  [[nodiscard]] Prior prior_of(const Model& model) const {
+    if (!model.report) return {kDefaultPrior, evidence.islands};
+    // Finding each item's neighbours takes several passes, so a prior that ignores them is shown no rows.
+    const std::optional<Hyperparameters>& learned = model.report->learned;
+    return {checked_prior(model.report->prior), learned,
+            learned && learned->neighbours != 0 ? evidence : counts_alone_};
+  }
+
   JointErrors errors_of_both(const Functions& functions) {
     Eigen::VectorXd scales = Eigen::VectorXd::Ones(functions.cols());
     scales.head(scales_.size()) = scales_;
@@ -63,6 +67,8 @@ class MixtureCovariance final : public Covariance {
     return errors;
   }
 
+  Panel no_rows_ = reweighted(summary.panel, std::vector<double>(summary.panel.persons()));
+  Evidence counts_alone_{no_rows_, evidence.counts, evidence.islands};
   std::optional<Sandwich> first_;
   std::optional<Sandwich> second_;
   Eigen::VectorXd scales_;  // from the first stage to the second, of each utility and coefficient

@@ -1,6 +1,7 @@
 #include "inference/sandwich.h"
 
 #include <algorithm>
+#include <numbers>
 #include <numeric>
 
 #include "base/host.h"
@@ -95,10 +96,11 @@ void Sandwich::start_lanczos() {
   precision_ = Precision::full;
   if (layout.features + layout.traits == 0 && softness > 0.002) use_floats();
   // A direction that a run leaves unresolved must be too stiff to matter, or too faint to exist: each holds
-  // about 1 / size of a random vector.
+  // about 1 / size of a random vector. A sample's first run decides whether it serves, so it looks harder.
   const Index size = information_->size();
+  const double faint = 0.001 / static_cast<double>(size);
   lanczos_.emplace([this](const VectorXd& vector) { return whitened_times(vector); }, size,
-                   std::clamp(0.05 * softness, 0.001 / static_cast<double>(size), 0.001));
+                   sample_ ? faint / 1000 : std::clamp(0.05 * softness, faint, 0.001));
   draws_.clear();
 }
 
@@ -143,13 +145,10 @@ void Sandwich::thin_out(const Reading& reading) {
 void Sandwich::add_draw() {
   report_progress(concat("standard errors, draw ", draws_.size() + 1));
   Random random = random_stream(0, draws_.size());
-  VectorXd signs(information_->size());
-  uint64_t bits = 0;
-  for (Index cell = 0; cell < signs.size(); ++cell) {
-    bits = cell % 64 == 0 ? random() : bits >> 1;
-    signs[cell] = static_cast<double>(2 * (bits & 1)) - 1;
-  }
-  draws_.push_back(lanczos_->powers(signs, {-0.5, 0.5}));
+  // Random signs would often miss a direction altogether, such as the difference of two shares.
+  std::uniform_real_distribution<double> uniform(-std::numbers::sqrt3, std::numbers::sqrt3);
+  draws_.push_back(lanczos_->powers(
+      VectorXd::NullaryExpr(information_->size(), [&] { return uniform(random); }), {-0.5, 0.5}));
   lanczos_->trust_last_run();
   if (lanczos_->least() > 0.05 && lanczos_->modes().cols() == 0) use_floats();
 }

@@ -317,8 +317,8 @@ TEST(Variances, ASampleOfManyPeopleKeepsTheirClustersAndTheFewGamesBetweenLeague
 // Twins leave their shares unknown, which a sample's noise would hide.
 TEST(Variances, NoSampleServesWhereComponentsAreTwins) {
   Random random(7);
-  const Mixture one = random_mixture(6, 1, random);
-  const Panel panel = simulate_panel(one, {60'000, 4, 2}, random);
+  const Mixture one = random_mixture(20, 1, random);
+  const Panel panel = simulate_panel(one, {100'000, 4, 2}, random);
   const Evidence evidence(panel);
   const Prior prior(kVariancePrior, evidence.islands);
   EXPECT_TRUE(Sandwich(evidence, {}, one, prior).is_from_sample());

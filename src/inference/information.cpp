@@ -24,6 +24,15 @@ Eigen::Map<const VectorXd> as_vector(const Vector& values) {
 
 Buffer<double> as_buffer(const VectorXd& vector) { return {vector.begin(), vector.end()}; }
 
+// A row's first write touches all of the matrix's pages, which takes too long to go without a poll.
+template <class Matrix, class Vector>
+void set_row(Matrix& matrix, Index row, const Vector& values) {
+  for (Index column = 0; column < matrix.cols(); ++column) {
+    poll_at(column);
+    matrix(row, column) = static_cast<typename Matrix::Scalar>(values[column]);
+  }
+}
+
 // A draw adds to the Hessian as a win does, but between equals it adds nothing to the gradient's variance.
 // This is the part of the rows that are decisive, with two more so that a few draws do not pass for
 // certainty.
@@ -92,7 +101,7 @@ void Information::invert_rows(const VectorXd& diagonal) {
     Buffer<double> column(layout().size(), 0.0);
     for (Index cell = k; cell < size(); cell += width) column[cell] = 1;
     objective_.prior.precondition(layout(), data, column);
-    roots_.row(k) = as_vector(column).cast<float>();
+    set_row(roots_, k, column);
     for (Index cell = k; cell < size(); cell += width) own_[cell] = column[cell];
   }
 }
@@ -253,11 +262,9 @@ MatrixXd Information::scatter_within(const MatrixXd& vectors, Precision precisio
   const Index count = vectors.cols();
   // A column for each cell, whose numbers go four at a time.
   const Index width = (count + 3) / 4 * 4;
-  MatrixXd by_cell = MatrixXd::Zero(width, map.rows());
-  for (Index column = 0; column < count; ++column) {
-    poll();
-    by_cell.row(column) = VectorXd(map * vectors.col(column));
-  }
+  MatrixXd by_cell(width, map.rows());
+  for (Index row = 0; row < width; ++row)
+    set_row(by_cell, row, row < count ? VectorXd(map * vectors.col(row)) : VectorXd::Zero(map.rows()).eval());
   struct Part {
     MatrixXd sum;
     VectorXd along;

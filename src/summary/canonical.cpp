@@ -97,7 +97,7 @@ std::vector<char> used_items(const Arrivals& arrivals) {
 }
 
 // Adds the length of each of a chunk's rows to its person's.
-void measure_chunk(const RowLog& log, size_t chunk, const Word* persons, uint32_t* lengths,
+void measure_chunk(const RowLog& log, size_t chunk, const Word* persons, std::span<uint32_t> lengths,
                    Buffer<Word>& scratch) {
   if (const size_t length = log.read_first_words(chunk, scratch)) {
     for (const Code code : scratch) lengths[persons[code]] += length - 1;
@@ -109,7 +109,8 @@ void measure_chunk(const RowLog& log, size_t chunk, const Word* persons, uint32_
 
 // Copies each of a chunk's rows to its person's place, and moves that on. The places are found first, so that
 // their memory can be fetched ahead.
-void deal_chunk(std::span<const Word> chunk, const Renumbering& numbers, uint32_t* places, Word* words) {
+void deal_chunk(std::span<const Word> chunk, const Renumbering& numbers, std::span<uint32_t> places,
+                Word* words) {
   constexpr size_t kAhead = 16;
   Buffer<uint32_t> found(chunk.size() / 2 + kAhead);
   uint32_t* next = found.data();
@@ -137,13 +138,14 @@ void group_by_respondent(const RowLog& log, const Renumbering& own, Panel& panel
       for (size_t chunk = dealer; chunk < log.chunks(); chunk += dealers) {
         poll();
         const size_t origin = log.origin_of(chunk);
-        visit(chunk, origin == 0 ? own : others[origin - 1], places[dealer].data(), scratch);
+        visit(chunk, origin == 0 ? own : others[origin - 1], std::span(places[dealer]), scratch);
       }
     });
   };
-  for_each_chunk([&](size_t chunk, const Renumbering& numbers, uint32_t* lengths, Buffer<Word>& scratch) {
-    measure_chunk(log, chunk, numbers.respondents.data(), lengths, scratch);
-  });
+  for_each_chunk(
+      [&](size_t chunk, const Renumbering& numbers, std::span<uint32_t> lengths, Buffer<Word>& scratch) {
+        measure_chunk(log, chunk, numbers.respondents.data(), lengths, scratch);
+      });
 
   uint32_t end = 0;
   for (size_t person = 0; person < panel.named; ++person) {
@@ -153,9 +155,10 @@ void group_by_respondent(const RowLog& log, const Renumbering& own, Panel& panel
   }
 
   panel.words.resize(end);
-  for_each_chunk([&](size_t chunk, const Renumbering& numbers, uint32_t* place, Buffer<Word>& scratch) {
-    deal_chunk(log.read(chunk, scratch), numbers, place, panel.words.data());
-  });
+  for_each_chunk(
+      [&](size_t chunk, const Renumbering& numbers, std::span<uint32_t> place, Buffer<Word>& scratch) {
+        deal_chunk(log.read(chunk, scratch), numbers, place, panel.words.data());
+      });
 }
 
 void sort_each_person(Panel& panel) {

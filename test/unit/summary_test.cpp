@@ -74,6 +74,7 @@ TEST(Summary, ManyAnonymousVotesAreCountedExactly) {
     counts[{a, b, outcome}] += votes.back().times;
   }
   std::vector<Answer> counted;
+  counted.reserve(counts.size());
   for (const auto& [vote, times] : counts)
     counted.push_back({Answer::Kind::match, {get<0>(vote), get<1>(vote)}, 0, {get<2>(vote)}, {}, times});
   EXPECT_TRUE(summarise(votes).panel == summarise(counted).panel);

@@ -228,21 +228,23 @@ void Maximiser::remember(double length) {
 
 // Aitken's extrapolation (Böhning et al. 1994): gains that fall geometrically have a known sum. Single steps
 // are erratic, so it compares the last quarter of them, the next one included, with the quarter before.
-double Maximiser::gain_left(double next_gain) const {
+// After many steps, a lull may hide a flat ridge, so a wary estimate is no less than that last quarter.
+double Maximiser::gain_left(double next_gain, bool is_wary) const {
   if (secants_.empty() || gains_.empty()) return HUGE_VAL;
   const auto count = static_cast<ptrdiff_t>(1 + gains_.size() / 4);
   const auto middle = gains_.end() - (count - 1);
   const double late = std::reduce(middle, gains_.end(), next_gain);
   const double early = std::reduce(middle - count, middle);
-  return late < early ? next_gain + late * late / (early - late) : HUGE_VAL;
+  const double least = is_wary && count > 2 ? late : 0;
+  return late < early ? std::max(least, next_gain + late * late / (early - late)) : HUGE_VAL;
 }
 
 // Otherwise a trial is ready for the next pass.
-bool Maximiser::is_at_maximum(double tolerance) {
+bool Maximiser::is_at_maximum(double tolerance, bool is_wary) {
   for (; passes() > 0; line_.reset()) {
     if (!line_) line_ = choose_line();
     if (line_->derivative > 0) {
-      if (is_between_steps() && gain_left(line_->derivative / 2) < tolerance) return true;
+      if (is_between_steps() && gain_left(line_->derivative / 2, is_wary) < tolerance) return true;
       if (place_trial()) break;
     }
     // What it has learnt leads nowhere. If the plain gradient does no better, this is the maximum.
@@ -254,7 +256,7 @@ bool Maximiser::is_at_maximum(double tolerance) {
 }
 
 bool Maximiser::run(size_t passes, double tolerance) {
-  for (const size_t last = std::max<size_t>(1, this->passes()) + passes; !is_at_maximum(tolerance);) {
+  for (const size_t last = std::max<size_t>(1, this->passes()) + passes; !is_at_maximum(tolerance, true);) {
     if (this->passes() >= last && is_between_steps()) return false;
     objective_.evaluate(trial_, next_order(), precision_);
     judge_trial();
@@ -266,7 +268,7 @@ void Maximiser::run_together(PanelLikelihood& data, std::span<Maximiser> maximis
                              const std::function<bool(const Maximiser&)>& gives_up) {
   std::vector<Maximiser*> running;
   for (Maximiser& own : maximisers) {
-    if (!own.is_at_maximum(tolerance)) running.push_back(&own);
+    if (!own.is_at_maximum(tolerance, false)) running.push_back(&own);
   }
   std::vector<Evaluation> trials;
   while (!running.empty()) {
@@ -283,7 +285,7 @@ void Maximiser::run_together(PanelLikelihood& data, std::span<Maximiser> maximis
       for (Maximiser*& own : std::span(running).subspan(first, last - first)) {
         own->objective_.complete(own->trial_);
         own->judge_trial();
-        if (own->is_at_maximum(tolerance)) own = nullptr;
+        if (own->is_at_maximum(tolerance, false)) own = nullptr;
       }
     });
     std::erase_if(running, [&](Maximiser* own) {

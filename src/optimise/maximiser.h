@@ -60,7 +60,7 @@ class Maximiser {
     bool is_tried = false;  // by a pass
   };
 
-  bool is_at_maximum(double tolerance);
+  bool is_at_maximum(double tolerance, bool is_wary);
   [[nodiscard]] bool is_between_steps() const { return line_ && !line_->is_tried; }
   [[nodiscard]] double rounding() const { return precision_ == Precision::single ? 1e-7 : 1e-14; }
   [[nodiscard]] bool renews_diagonal() const;
@@ -73,7 +73,7 @@ class Maximiser {
   bool move_trial(double length);
   void judge_trial();
   void remember(double length);
-  [[nodiscard]] double gain_left(double next_gain) const;
+  [[nodiscard]] double gain_left(double next_gain, bool is_wary) const;
 
   Objective objective_;
   double rows_;

@@ -63,6 +63,7 @@ Information::Information(const Evidence& evidence, const Reading& reading, Param
   const size_t components = layout().components;
   require_memory(static_cast<double>(layout().size() * (components + 30) * sizeof(double)),
                  "finding standard errors");
+  objective_.prior.adapt_to(point_.parameters);
   objective_.prior.add_gradient(Parameters(layout()), prior_gradient_at_zero_);
   objective_.evaluate(point_, Order::diagonal, Precision::single);
 

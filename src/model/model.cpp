@@ -141,7 +141,7 @@ void verify_model(const Model& model, Fault fault) {
   const auto is_precision = [](double value) { return value >= 1 / kMaxTimes && value <= kMaxTimes; };
   require(is_precision(learned.precision) && is_precision(learned.deviation_precision) &&
               learned.neighbours >= 0 && learned.neighbours <= 1 &&
-              std::abs(learned.popularity) <= kMaxUtility,
+              std::abs(learned.popularity) <= kMaxUtility && std::abs(learned.curvature) <= kMaxUtility,
           "a figure of its learned prior is out of range");
   require(is_amount(report.respondents) && report.respondents > 0 && is_amount(report.prior) &&
               is_amount(report.design_effect) && report.design_effect >= 1 &&

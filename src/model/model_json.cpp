@@ -53,7 +53,8 @@ Json learned_to_json(const std::optional<Hyperparameters>& learned) {
   return {{"precision", learned->precision},
           {"deviation_precision", learned->deviation_precision},
           {"neighbours", learned->neighbours},
-          {"popularity", learned->popularity}};
+          {"popularity", learned->popularity},
+          {"curvature", learned->curvature}};
 }
 
 Json report_to_json(const FitReport& report) {
@@ -112,7 +113,7 @@ std::optional<Hyperparameters> learned_from_json(const Json& owner) {
   if (!owner.contains("learned_prior") || owner["learned_prior"].is_null()) return std::nullopt;
   const auto read = [&](const char* key) { return as_number(member(owner["learned_prior"], key), key); };
   return Hyperparameters{read("precision"), read("deviation_precision"), read("neighbours"),
-                         read("popularity")};
+                         read("popularity"), read("curvature")};
 }
 
 FitReport report_from_json(const Json& fit) {

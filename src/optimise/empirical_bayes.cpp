@@ -14,11 +14,12 @@
 namespace mmnl {
 namespace {
 
-// The regressors of an item's mean: a constant, its log appearances and its neighbours' mean.
-using Line = Eigen::Vector3d;
+// The regressors of an item's mean: a constant, its log appearances, its neighbours' mean and the
+// curvature's.
+using Line = Eigen::Vector4d;
 
 struct Sums {
-  Eigen::Matrix3d information = Eigen::Matrix3d::Zero();  // about the line
+  Eigen::Matrix4d information = Eigen::Matrix4d::Zero();  // about the line
   Line gradient = Line::Zero();
   // For the means and for the deviations: the squares, and the number that the data rather than the prior
   // decides.
@@ -34,6 +35,7 @@ struct Observations {
   const Likeness& likeness;
   std::vector<double> neighbours;
   std::vector<double> freedom;  // what centring on its island leaves of each item
+  std::vector<double> weights;  // of its noise's precision
 
   void add_item(size_t item, const Hyperparameters& prior, const Line& line, Sums& sums) const {
     const auto size = static_cast<double>(components);
@@ -48,14 +50,16 @@ struct Observations {
     }
     const double scale = size / total;
     const double precision = std::max(0.0, size * (scale - prior.deviation_precision));
-    const double variance = 1 / (precision + prior.precision);
-    const Line regressors(1, likeness.log_appearances[item], neighbours[item]);
+    const double of_noise = weights[item] * prior.precision;
+    const double variance = 1 / (precision + of_noise);
+    const Line regressors(1, likeness.log_appearances[item], neighbours[item], likeness.upper_squares[item]);
     const double expected = regressors.dot(line);
     const double residual = variance * (scale * estimates - precision * expected);
-    sums.information += prior.precision * precision * variance * regressors * regressors.transpose();
-    sums.gradient += prior.precision * residual * regressors;
+    sums.information += of_noise * precision * variance * regressors * regressors.transpose();
+    sums.gradient += of_noise * residual * regressors;
+    // Outliers count in full. Without them, a ladder's noise would all but vanish, and the fit turn stiff.
     sums.squares[0] += residual * residual;
-    add_determinants(precision, freedom[item], prior, sums);
+    add_determinants(precision, of_noise, prior.neighbours, freedom[item], sums);
 
     const double mean = expected + residual;
     const double shift = scale * mean - estimates / total;
@@ -69,16 +73,17 @@ struct Observations {
 
   // Along an eigenvector of W with eigenvalue e, the data's precision has the factor 1 - e and the prior's
   // (1 - neighbours * e)^2. Two eigenvalues with W's mean and variance stand for them all.
-  void add_determinants(double precision, double weight, const Hyperparameters& prior, Sums& sums) const {
+  void add_determinants(double precision, double of_noise, double coefficient, double count,
+                        Sums& sums) const {
     const double spread = std::min(0.9, std::sqrt(likeness.return_probability));
     for (const double eigenvalue : {-spread, spread}) {
-      const double kept = 1 - prior.neighbours * eigenvalue;
+      const double kept = 1 - coefficient * eigenvalue;
       const double of_data = precision * (1 - eigenvalue);
-      const double measured = of_data / (of_data + prior.precision * kept * kept);
+      const double measured = of_data / (of_data + of_noise * kept * kept);
       const double rate = eigenvalue / kept;
-      sums.measured[0] += weight / 2 * measured;
-      sums.gradient[2] -= weight / 2 * measured * rate;
-      sums.information(2, 2) += weight / 2 * measured * (3 - 2 * measured) * rate * rate;
+      sums.measured[0] += count / 2 * measured;
+      sums.gradient[2] -= count / 2 * measured * rate;
+      sums.information(2, 2) += count / 2 * measured * (3 - 2 * measured) * rate * rate;
     }
   }
 
@@ -105,12 +110,13 @@ double shrunk(double estimate, double variance) {
 
 // Newton's step, one coefficient after another, each given the one before.
 Line next_line(const Line& line, const Sums& sums) {
-  // The two coefficients have a standard normal prior. Without it, slight differences among common items
-  // could put a newcomer anywhere.
-  const Eigen::Matrix3d information = sums.information + Line(1e-9, 1, 1).asDiagonal().toDenseMatrix();
-  Eigen::Matrix3d covariance = information.inverse();
+  // The coefficients have a standard normal prior. Without it, slight differences among common items
+  // could put a newcomer anywhere. The curvature's is a tenth as wide: it bends the slope as much only over a
+  // hundredfold range of appearances.
+  const Eigen::Matrix4d information = sums.information + Line(1e-9, 1, 1, 100).asDiagonal().toDenseMatrix();
+  Eigen::Matrix4d covariance = information.inverse();
   Line next = covariance * (sums.information * line + sums.gradient);
-  for (const Eigen::Index index : {2, 1}) {
+  for (const Eigen::Index index : {3, 2, 1}) {
     double value = shrunk(next[index], covariance(index, index));
     if (index == 2) value = std::clamp(value, 0.0, 1.0);
     const Line regression = covariance.col(index) / covariance(index, index);
@@ -136,25 +142,31 @@ double Prior::learn(const Parameters& parameters, const Buffer<double>& gradient
   const Hyperparameters before = *learned_;
   const std::vector<double> means = item_means(parameters);
   const std::vector<double> surprises = residuals(means);
-  Observations observed{
-      components, Buffer<double>(means.size() * components), diagonal,
-      *likeness_, likeness_->neighbours_mean(means),         std::vector<double>(means.size())};
+  Observations observed{components,
+                        Buffer<double>(means.size() * components),
+                        diagonal,
+                        *likeness_,
+                        likeness_->neighbours_mean(means),
+                        std::vector<double>(means.size()),
+                        std::vector<double>(means.size())};
   centre(observed.neighbours);
   std::vector<double> sizes(islands_->count);
   for (const uint32_t island : islands_->of_item) ++sizes[island];
   for (size_t item = 0; item < means.size(); ++item) {
     poll_at(item);
     observed.freedom[item] = 1 - 1 / sizes[islands_->of_item[item]];
+    observed.weights[item] = weight_of(item);
     for (size_t cell = item * components; cell < (item + 1) * components; ++cell) {
       const double utility = parameters.values[cell];
-      observed.evidence[cell] = diagonal[cell] * utility + gradient[cell] +
-                                before.precision / static_cast<double>(components) * surprises[item] +
-                                before.deviation_precision * (utility - means[item]);
+      observed.evidence[cell] =
+          diagonal[cell] * utility + gradient[cell] +
+          before.precision / static_cast<double>(components) * weight_of(item) * surprises[item] +
+          before.deviation_precision * (utility - means[item]);
     }
   }
 
   Hyperparameters& now = *learned_;
-  Line line(0, now.popularity, now.neighbours);
+  Line line(0, now.popularity, now.neighbours, now.curvature);
   Sums sums;
   // The observations hold only nearby, so a few rounds are enough.
   for (int round = 0; round < 4; ++round) {
@@ -168,27 +180,31 @@ double Prior::learn(const Parameters& parameters, const Buffer<double>& gradient
     now = {next_precision(now.precision, measured[0], sums.squares[0]),
            components == 1 ? now.deviation_precision
                            : next_precision(now.deviation_precision, measured[1], sums.squares[1]),
-           line[2], line[1]};
+           line[2], line[1], line[3]};
   }
 
   // Items that follow each other answer a move more strongly than their diagonals say, or less. So the pace
   // is Barzilai and Borwein's, from how the last move changed this one.
-  const Eigen::Vector4d move(std::log(now.precision / before.precision),
-                             std::log(now.deviation_precision / before.deviation_precision),
-                             now.popularity - before.popularity, now.neighbours - before.neighbours);
-  Eigen::Matrix4d metric = Eigen::Matrix4d::Zero();
+  using Move = Eigen::Vector<double, 5>;
+  const Move move(std::log(now.precision / before.precision),
+                  std::log(now.deviation_precision / before.deviation_precision),
+                  now.popularity - before.popularity, now.neighbours - before.neighbours,
+                  now.curvature - before.curvature);
+  Eigen::Matrix<double, 5, 5> metric = Eigen::Matrix<double, 5, 5>::Zero();
   metric.diagonal().head<2>() = sums.measured / 2;
-  const Eigen::Matrix3d& information = sums.information;
-  metric.bottomRightCorner<2, 2>() =
-      information.bottomRightCorner<2, 2>() -
-      information.col(0).tail<2>() * information.row(0).tail<2>() / information(0, 0);
-  Eigen::Map<Eigen::Vector4d> last(last_move_.data());
-  const Eigen::Vector4d change = last - move;
+  const Eigen::Matrix4d& information = sums.information;
+  metric.bottomRightCorner<3, 3>() =
+      information.bottomRightCorner<3, 3>() -
+      information.col(0).tail<3>() * information.row(0).tail<3>() / information(0, 0);
+  Eigen::Map<Move> last(last_move_.data());
+  const Move change = last - move;
   const double agreement = last.dot(metric * change);
   pace_ = agreement > 0 ? std::clamp(pace_ * agreement / change.dot(metric * change), pace_ / 4, 2.0) : 1;
   last = move;
   now = {before.precision * std::exp(pace_ * move[0]), before.deviation_precision * std::exp(pace_ * move[1]),
-         std::clamp(before.neighbours + pace_ * move[3], 0.0, 1.0), before.popularity + pace_ * move[2]};
+         std::clamp(before.neighbours + pace_ * move[3], 0.0, 1.0), before.popularity + pace_ * move[2],
+         before.curvature + pace_ * move[4]};
+  adapt_to(parameters);
   return move.dot(metric * move) / 2;
 }
 

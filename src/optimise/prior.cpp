@@ -34,12 +34,32 @@ Prior Prior::ready_to_learn(const Evidence& evidence, size_t components) const {
   return prior;
 }
 
+// At the end of a ladder all of an item's neighbours lie on one side, so its noise is an outlier. Here its
+// standard deviation is at least half its root mean square distance from them. As under Student's t, the
+// prior's pull then fades with distance, and renewing the weights is iteratively reweighted least squares.
+void Prior::adapt_to(const Parameters& fitted) {
+  weights_.reset();
+  if (!learned_ || learned_->neighbours == 0 || !likeness_->has_neighbourhoods()) return;
+  std::vector<double> weights = likeness_->squared_distances(item_means(fitted));
+  const double scale = learned_->precision * std::pow(learned_->neighbours / 2, 2);
+  for (double& weight : weights) weight = 1 / std::max(1.0, scale * weight);
+  weights_ = std::make_shared<std::vector<double>>(std::move(weights));
+}
+
 std::vector<double> Prior::residuals(const std::vector<double>& means) const {
   std::vector<double> result = means;
   const Slice all{0, means.size()};
-  all(result) -= learned_->popularity * all(likeness_->log_appearances);
+  all(result) -= learned_->popularity * all(likeness_->log_appearances) +
+                 learned_->curvature * all(likeness_->upper_squares);
   if (learned_->neighbours != 0) all(result) -= learned_->neighbours * all(likeness_->neighbours_mean(means));
-  centre(result);
+  // Each island has its own constant, by weighted least squares.
+  std::vector<Eigen::Array2d> sums(islands_->count, Eigen::Array2d::Zero());
+  for (size_t item = 0; item < result.size(); ++item) {
+    poll_at(item);
+    sums[islands_->of_item[item]] += weight_of(item) * Eigen::Array2d(result[item], 1);
+  }
+  for (Eigen::Array2d& sum : sums) sum[0] /= sum[1];
+  for (size_t item = 0; item < result.size(); ++item) result[item] -= sums[islands_->of_item[item]][0];
   return result;
 }
 
@@ -56,7 +76,9 @@ double Prior::add_gradient(const Parameters& parameters, Buffer<double>& gradien
   const std::vector<double> means = item_means(parameters);
   std::vector<double> pulls = residuals(means);
   const Slice all{0, means.size()};
-  squares += learned_->precision * all(pulls).square().sum();
+  squares += learned_->precision *
+             (weights_ ? (all(pulls).square() * all(*weights_)).sum() : all(pulls).square().sum());
+  if (weights_) all(pulls) *= all(*weights_);
   if (learned_->neighbours != 0) {
     all(pulls) -= learned_->neighbours * all(likeness_->transposed_mean(pulls));
     centre(pulls);
@@ -84,14 +106,17 @@ void Prior::precondition(const Layout& layout, const Buffer<double>& diagonal, B
   const Hyperparameters own = hyperparameters(components);
   // An item's components have a diagonal precision plus `coupling` in every cell, for Sherman and Morrison.
   const auto size = static_cast<double>(components);
-  const double coupling = (own.precision - size * own.deviation_precision) / (size * size);
+  const double of_mean = own.precision / (size * size);
+  const double of_deviations = own.deviation_precision / size;
+  const bool is_coupled = weights_ || own.precision != size * own.deviation_precision;
   const auto divide_items = [&](Slice items) {
     Eigen::ArrayXd inverses((items.end - items.begin) * components);
     const Slice of{items.begin * components, items.end * components};
     of(vector) *= inverses = (of(diagonal) + own.deviation_precision).inverse();
-    for (size_t first = 0; coupling != 0 && first < of.end - of.begin; first += components) {
-      double* values = &vector[of.begin + first];
-      const double* inverse = inverses.data() + first;
+    for (size_t item = items.begin; is_coupled && item < items.end; ++item) {
+      const double coupling = of_mean * weight_of(item) - of_deviations;
+      double* values = &vector[item * components];
+      const double* inverse = inverses.data() + (item - items.begin) * components;
       const double shift = coupling * std::reduce(values, values + components) /
                            (1 + coupling * std::reduce(inverse, inverse + components));
       for (size_t k = 0; k < components; ++k) values[k] -= shift * inverse[k];

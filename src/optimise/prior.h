@@ -24,6 +24,10 @@ class Prior {
   // The learned prior to start from: as wide as this fixed one, and blind to any trend along a ladder.
   [[nodiscard]] Prior ready_to_learn(const Evidence& evidence, size_t components) const;
 
+  // A learned prior's noise is wider for an item that stands far from its neighbours. This takes those
+  // distances from a fit. They then stay fixed, so that the prior is normal, until learn() renews them.
+  void adapt_to(const Parameters& fitted);
+
   [[nodiscard]] double precision_of_coefficients() const { return precision_; }
   [[nodiscard]] const std::optional<Hyperparameters>& learned() const { return learned_; }
   [[nodiscard]] Hyperparameters hyperparameters(size_t components) const {
@@ -44,12 +48,15 @@ class Prior {
  private:
   // What the learned prior does not expect of the items' means.
   [[nodiscard]] std::vector<double> residuals(const std::vector<double>& means) const;
+  [[nodiscard]] double weight_of(size_t item) const { return weights_ ? (*weights_)[item] : 1; }
 
   double precision_;
   const Islands* islands_;
   std::optional<Hyperparameters> learned_;
   std::shared_ptr<const Likeness> likeness_;
-  std::array<double, 4> last_move_{};  // that learn() aimed at
+  // The part of the noise's precision that each item keeps. Without neighbours, all of it.
+  std::shared_ptr<const std::vector<double>> weights_;
+  std::array<double, 5> last_move_{};  // that learn() aimed at
   double pace_ = 1;                    // the part of it that was taken
 };
 

@@ -54,6 +54,7 @@ class Search {
 
  private:
   void start_at(Start start, Prior prior) {
+    if (options_.learned) prior.adapt_to(start.parameters);
     maximiser_.reset();
     maximiser_.emplace(Objective(rows_.likelihood, std::move(prior)), rows_.evidence.counts.rows,
                        std::move(start.parameters), &weak_);

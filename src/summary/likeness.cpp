@@ -25,6 +25,8 @@ Likeness::Likeness(const Evidence& evidence) {
   const std::vector<double>& appearances = evidence.counts.appearances;
   for (const double own : appearances) log_appearances.push_back(std::log1p(own));
   evidence.islands.centre(log_appearances);
+  for (const double own : log_appearances) upper_squares.push_back(own > 0 ? own * own : 0);
+  evidence.islands.centre(upper_squares);
   // A ballot compares an item with all the others.
   if (evidence.counts.has_ballots) return;
 
@@ -94,6 +96,15 @@ bool Likeness::mixes_slowly(const Islands& islands) const {
     before = squares;
   }
   return true;
+}
+
+std::vector<double> Likeness::squared_distances(std::span<const double> values) const {
+  std::vector<double> squares(values.size());
+  for (size_t index = 0; const Link& link : links_) {
+    poll_at(index++);
+    squares[link.item] += link.weight * std::pow(values[link.item] - values[link.neighbour], 2);
+  }
+  return squares;
 }
 
 std::vector<double> Likeness::multiply(std::span<const double> values, Item Link::*from,

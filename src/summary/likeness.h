@@ -20,12 +20,18 @@ class Likeness {
     return multiply(values, &Link::item, &Link::neighbour);
   }
 
+  // For each item, the mean of its squared differences from those items.
+  [[nodiscard]] std::vector<double> squared_distances(std::span<const double> values) const;
+
   // Whether items meet mostly their own kind, as on a ladder or in separate leagues. Otherwise an item's
   // neighbours are much like anybody's, and W is taken as 0.
   [[nodiscard]] bool has_neighbourhoods() const { return !links_.empty(); }
 
   std::vector<double> log_appearances;  // centred on each island
-  double return_probability = 0;        // of two steps along W: the mean square of its eigenvalues
+  // Their squares where they are positive, centred likewise. A curve on the other side too could put a
+  // newcomer anywhere.
+  std::vector<double> upper_squares;
+  double return_probability = 0;  // of two steps along W: the mean square of its eigenvalues
 
  private:
   struct Link {

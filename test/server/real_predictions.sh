@@ -29,8 +29,7 @@ holds() {
   expect "$1, $figure," t "$(value_of "SELECT $2 FROM (SELECT $figure) figure (x)")"
 }
 
-# The aim is none. The tenth has seven ratings, and leads the eleventh by a hundredth.
-holds 'top ten films with under ten ratings' 'x <= 1' '
+holds 'top ten films with under ten ratings' 'x = 0' '
   SELECT count(*) FROM films, mmnl_scores(model) WHERE rank <= 10 AND appearances < 10'
 holds "pairs of a viewer's films in the right order" 'x >= 0.667' '
   SELECT avg(accuracy) FROM (SELECT avg((1 + sign(a.utility - b.utility)) / 2) AS accuracy

@@ -1,6 +1,6 @@
 // Scores priors by held-out likelihood on sparse and dense data, real and simulated. A prior's regret on a
 // data set is how far it falls short of the best fixed one there, in percent of the log-likelihood. The
-// learned prior's must be at most 0.5 on average and 3 at worst.
+// learned prior's must be at most 0.3 on average and 3 at worst.
 
 #include <algorithm>
 #include <array>
@@ -105,7 +105,7 @@ int study_priors() {
   }
   print_regrets("worst", worst);
   print_regrets("mean", mean);
-  return mean[0] <= 0.5 && worst[0] <= 3 ? 0 : 1;
+  return mean[0] <= 0.3 && worst[0] <= 3 ? 0 : 1;
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ bool finds_spread(const std::string& name, size_t items, double spread, uint64_t
                   const Simulate& simulate) {
   double ratio = 0;
   double covered = 0;
+  double drawn_in = 0;  // the best item and the worst
   for (uint64_t seed = 0; seed < seeds; ++seed) {
     Random random = random_stream(seed, items);
     Mixture truth = random_mixture(items, 1, random, spread);
@@ -23,9 +24,12 @@ bool finds_spread(const std::string& name, size_t items, double spread, uint64_t
     const Model model = default_fit(summary, 1).model;
     ratio += spread_of(model.mixture) / spread_of(truth) / static_cast<double>(seeds);
     covered += coverage_of(model, summary, truth) / static_cast<double>(seeds);
+    const auto [worst, best] = std::ranges::minmax_element(truth.utilities);
+    const auto fitted = [&](auto own) { return model.mixture.utilities[own - truth.utilities.begin()]; };
+    drawn_in += (*best - fitted(best) + fitted(worst) - *worst) / 2 / static_cast<double>(seeds);
   }
-  std::printf("%s, %zu items, spread %g: fitted %.2f of it, covered %.1f%%\n", name.c_str(), items, spread,
-              ratio, 100 * covered);
+  std::printf("%s, %zu items, spread %g: fitted %.2f of it, covered %.1f%%, ends drawn in by %.2f\n",
+              name.c_str(), items, spread, ratio, 100 * covered, drawn_in);
   return std::abs(ratio - 1) <= 0.15 && covered >= 0.9 && covered <= 0.98;
 }
 
@@ -40,6 +44,8 @@ bool spreads(uint64_t seeds) {
     met &= finds_spread("ladder of 400 games each", 400, spread, seeds,
                         [](Mixture& truth, Random& random) { return ladder(truth, 20, 10, random); });
   }
+  met &= finds_spread("ladder of 120 games each", 600, 2, seeds,
+                      [](Mixture& truth, Random& random) { return ladder(truth, 30, 2, random); });
   return met;
 }
 

@@ -11,8 +11,9 @@ TEST(LearnedPrior, HasTheGradientOfItsDensity) {
   Random random(1);
   const Panel panel = moving_windows(three_tastes(300, random), 600, random);
   const Evidence evidence(panel);
-  const Prior prior(1, Hyperparameters{2, 3, 0.7, 0.4}, evidence);
-  Parameters here = three_tastes(300, random);
+  Prior prior(1, Hyperparameters{2, 3, 0.7, 0.4, 0.1}, evidence);
+  Parameters here = three_tastes(300, random, 3);
+  prior.adapt_to(here);
   const Parameters step = three_tastes(300, random);
   Buffer<double> gradient(here.values.size(), 0.0);
   Buffer<double> unused = gradient;
@@ -48,6 +49,18 @@ TEST(LearnedPrior, KeepsTheSpreadOfALadder) {
   EXPECT_GT(coverage_of(model, summary, truth), 0.85);
 }
 
+TEST(LearnedPrior, LeavesTheEndsOfALadderWhereTheyAre) {
+  Random random(7);
+  Mixture truth = random_mixture(400, 1, random, 2);
+  const Summary summary = numbered_summary(ladder(truth, 40, 4, random));
+  const Model model = default_fit(summary, 1).model;
+  const Intervals intervals = find_intervals(model, summary, 0.99);
+  for (const size_t item : {0, 1, 398, 399}) {
+    EXPECT_GT(truth.utilities[item], intervals.utilities[item].low) << item;
+    EXPECT_LT(truth.utilities[item], intervals.utilities[item].high) << item;
+  }
+}
+
 TEST(LearnedPrior, FindsWhatComponentsShare) {
   Random random(4);
   const Mixture shared = random_mixture(200, 1, random, 2);
@@ -71,6 +84,21 @@ TEST(LearnedPrior, PlacesRareItemsByTheirPopularity) {
   EXPECT_NEAR(default_fit(numbered_summary(simulate_panel(truth, design, random)), 1)
                   .model.report->learned->popularity,
               0.5, 0.1);
+}
+
+TEST(LearnedPrior, FindsThatOnlyTheMostPopularAreBetter) {
+  Random random(8);
+  Mixture truth = random_mixture(600, 1, random, 0.3);
+  Design design{3000, 10, 2};
+  for (double& utility : truth.utilities) {
+    const double log_exposure = 4 * draw_uniform(random) - 2;
+    design.exposure.push_back(std::exp(log_exposure));
+    utility += 0.3 * std::pow(std::max(0.0, log_exposure), 2);
+  }
+  const Hyperparameters learned =
+      *default_fit(numbered_summary(simulate_panel(truth, design, random)), 1).model.report->learned;
+  EXPECT_NEAR(learned.popularity, 0, 0.05);
+  EXPECT_NEAR(learned.curvature, 0.3, 0.08);
 }
 
 TEST(LearnedPrior, IsTheFixedOneAmongFewItems) {

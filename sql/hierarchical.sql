@@ -65,7 +65,7 @@ SELECT corr(utility, per_price) > 0.75 AS own_prices
 FROM conjoint, mmnl_individuals(model, summary, 0) JOIN people ON who = respondent WHERE name = 'cents';
 
 -- Attributes that move together, in a catalogue: people's own coefficients still predict.
-SELECT own.log_likelihood > alike.log_likelihood + 0.02 AS with_a_catalogue
+SELECT own.log_likelihood > alike.log_likelihood + 0.02 AND own.log_likelihood > -1 AS with_a_catalogue
 FROM (SELECT mmnl_alternatives(who, task, abs(hashint4(who * 99 + task * 3 + item)) % 70, liking, 'cents', cents, 'rounded', round(cents / 50), 'place', item) AS summary
       FROM offers WHERE task <= 8) known,
      (SELECT mmnl_alternatives(who, task, abs(hashint4(who * 99 + task * 3 + item)) % 70, liking, 'cents', cents, 'rounded', round(cents / 50), 'place', item) AS summary

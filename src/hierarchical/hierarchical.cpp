@@ -127,9 +127,26 @@ class Climb {
     };
   }
 
+  [[nodiscard]] double total_variance() const {
+    double total = 0;
+    for (size_t term = 0; term < spread_.terms(); ++term) {
+      poll_at(term);
+      total += spread_.covariance(term, term);
+    }
+    return total;
+  }
+
+  // Pruning a spread may lower the bound, but widening it should not. Where it keeps doing so, it feeds on
+  // the error of a catalogue's diagonal sites, as among attributes that move together, and would run away.
   bool climb(size_t most_steps, double tolerance, const Integral& integral) {
+    constexpr size_t kMostFalls = 6;
+    size_t falls = 0;
+    double variance_before_falls = 0;
     for (size_t step = 0; step < most_steps; ++step) {
       const PopulationSums sums = pass(integral, [&](const Placed& placed) { learner_->keep(placed); });
+      falls = step > 0 && sums.log_likelihood < log_likelihood_ ? falls + 1 : 0;
+      if (falls == 0) variance_before_falls = total_variance();
+      if (falls >= kMostFalls && total_variance() > variance_before_falls) return true;
       log_likelihood_ = sums.log_likelihood;
       ++steps_;
       momentum_.leave({means_.values, spread_.loadings, learner_->scale()});

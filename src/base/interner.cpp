@@ -10,6 +10,22 @@
 #include "base/host.h"
 
 namespace mmnl {
+namespace {
+
+// Two loads that overlap cover a short key, in less time than a call to memcmp.
+template <class Unit>
+bool are_ends_equal(std::string_view a, std::string_view b) {
+  const size_t last = a.size() - sizeof(Unit);
+  return std::memcmp(a.data(), b.data(), sizeof(Unit)) == 0 &&
+         std::memcmp(a.data() + last, b.data() + last, sizeof(Unit)) == 0;
+}
+
+inline bool are_keys_equal(std::string_view a, std::string_view b) {
+  if (a.size() != b.size() || a.size() < 4 || a.size() > 16) return a == b;
+  return a.size() >= 8 ? are_ends_equal<uint64_t>(a, b) : are_ends_equal<uint32_t>(a, b);
+}
+
+}  // namespace
 
 Interner::~Interner() {
   for (const Block& block : blocks_) {
@@ -17,7 +33,7 @@ Interner::~Interner() {
   }
 }
 
-uint32_t Interner::hash(std::string_view key) {
+[[gnu::flatten]] uint32_t Interner::hash(std::string_view key) {
   return static_cast<uint32_t>(XXH3_64bits(key.data(), key.size()));
 }
 
@@ -25,7 +41,8 @@ inline size_t Interner::slot_for(std::string_view key, uint32_t hashed) const {
   const size_t mask = slots_.size() - 1;
   for (size_t place = hashed & mask;; place = (place + 1) & mask) {
     const Slot slot = slots_[place];
-    if (slot.address == kAbsent || (slot.hash == hashed && key_at(slot.address) == key)) return place;
+    if (slot.address == kAbsent || (slot.hash == hashed && are_keys_equal(key_at(slot.address), key)))
+      return place;
   }
 }
 

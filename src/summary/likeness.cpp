@@ -53,11 +53,16 @@ void Likeness::gather_links(const Panel& panel, const std::vector<double>& appea
   const size_t most = std::clamp<size_t>(500'000 / panel.items, 24, 128);
   std::vector<uint16_t> counts(panel.items);
   size_t open = panel.items;
-  Random random = random_stream(0, 0);
+  std::minstd_rand random;  // NOLINT(cert-*): millions of draws, which need little quality
+  links_.reserve(std::min(most * panel.items, panel.words.size()));
   Pacer pacer;
   const size_t stride = golden_stride(panel.persons());
   for (size_t visited = 0, person = 0; visited < panel.persons() && open > 0;
        ++visited, person = (person + stride) % panel.persons()) {
+    const size_t next = (person + stride) % panel.persons();
+    __builtin_prefetch(&panel.starts[(next + stride) % panel.persons()]);
+    for (size_t word = 0; word < std::min<size_t>(panel.words_of(next).size(), 128); word += 16)
+      __builtin_prefetch(&panel.words_of(next)[word]);
     for (const Row row : panel.rows_of(person)) {
       pacer.advance(row.size());
       const std::span<const Item> items = row.items();
@@ -70,7 +75,7 @@ void Likeness::gather_links(const Panel& panel, const std::vector<double>& appea
         const auto weight = static_cast<float>(
             std::clamp(panel.weights[person] * row.times() / static_cast<double>(links), 1e-30, kMaxTimes));
         for (size_t link = 0; link < links; ++link) {
-          const size_t other = links == others ? link : draw_index(random, others);
+          const size_t other = links == others ? link : random() % others;
           links_.push_back({items[place], items[other < place ? other : other + 1], weight});
         }
         count += links;

@@ -42,4 +42,5 @@ echo 'extern "C" {
 grep --files-with-matches --recursive --include '*.cpp' --extended-regexp 'DatumGetPointer|PG_GETARG_POINTER' src/postgres |
   sed 's/.*/#include "&"/' >>"$sandbox/users.cpp"
 read -ra flags < <(make --silent print-flags)
-"${CXX:-g++}" "${flags[@]}" -I. -w -fsyntax-only "$sandbox/users.cpp"
+read -ra compiler <<<"${CXX:-g++}"
+"${compiler[@]}" "${flags[@]}" -I. -w -fsyntax-only "$sandbox/users.cpp"

@@ -184,6 +184,12 @@ auto IdReader::with_key(Datum id, const Use& use) const {
 }
 
 Code IdReader::other_code(Datum id, IdTable& table) const {
+  // Short text in UTF-8 is commonest, and needs nothing done to it.
+  const auto* stored = static_cast<const char*>(DatumGetPointer(id));
+  if (spelling_ == Spelling::text && VARATT_IS_1B(stored) && !VARATT_IS_1B_E(stored) && is_utf8_) {
+    const std::string_view key(VARDATA_SHORT(stored), VARSIZE_SHORT(stored) - VARHDRSZ_SHORT);
+    return is_blank(key) ? kNullCode : table.code_of(key);
+  }
   return with_key(id, [&]<class Key>(Key key) {
     if constexpr (!std::is_integral_v<Key>) {
       if (is_blank(key) && spelling_ != Spelling::uuid) return kNullCode;

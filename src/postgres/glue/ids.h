@@ -93,6 +93,7 @@ class IdReader {
   Spelling spelling_ = Spelling::refused;
   int16 length_ = 0;
   bool by_value_ = false;
+  bool is_utf8_ = GetDatabaseEncoding() == PG_UTF8;
   char alignment_ = 0;
   Oid output_ = InvalidOid;
 };

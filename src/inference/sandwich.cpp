@@ -183,6 +183,7 @@ Sandwich::Factors Sandwich::factorise(const MatrixXd& hessian, const MatrixXd& p
 
 JointErrors Sandwich::Factors::errors_of(const MatrixXd& functions) const {
   JointErrors errors(2, {VectorXd::Zero(functions.rows()), functions});
+  if (functions.cols() == 0) return errors;
   parallel_slices(functions.rows(), 32, [&](size_t first, size_t last) {
     poll();
     const auto rows = Eigen::seq(first, last - 1);

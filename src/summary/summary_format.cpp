@@ -124,6 +124,10 @@ class Verifier {
                     std::adjacent_find(panel_.starts.begin(), panel_.starts.end(), std::greater_equal<>()) ==
                         panel_.starts.end(),
                 "its respondents' rows overlap");
+    for (Item item = 0; item < panel_.items; ++item) {
+      poll_at(item);
+      in_.require(item == null_item_ || summary_.items[item] != kNullItem, "its NULL item is out of place");
+    }
     verify_design();
     last_row_with_.assign(panel_.items, 0);
     for (size_t person = 0; person < panel_.persons(); ++person) verify_person(person);

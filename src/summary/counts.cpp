@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/limits.h"
 #include "base/pacer.h"
 #include "base/sort.h"
 #include "base/threads.h"
@@ -68,20 +67,6 @@ Islands number_islands(DisjointSets& sets, size_t items) {
   for (uint32_t island = 0; island < roots.size(); ++island) islands.of_item[roots[island]] = island;
   for (Item item = 0; item < items; ++item) islands.of_item[item] = islands.of_item[sets.find(item)];
   return islands;
-}
-
-void centre_all(std::span<double> utilities, size_t components) {
-  const size_t items = utilities.size() / components;
-  std::array<double, kMaxComponents> means;  // NOLINT(*-member-init)
-  std::fill_n(means.begin(), components, 0);
-  for (size_t first = 0; first < utilities.size(); first += components) {
-    for (size_t k = 0; k < components; ++k) means[k] += utilities[first + k];
-  }
-  poll();
-  for (size_t k = 0; k < components; ++k) means[k] /= static_cast<double>(items);
-  for (size_t first = 0; first < utilities.size(); first += components) {
-    for (size_t k = 0; k < components; ++k) utilities[first + k] -= means[k];
-  }
 }
 
 // Adds a run of plain pairs, the commonest row, and returns where it stopped.
@@ -154,7 +139,6 @@ Counts count_persons(const Panel& panel, size_t first, size_t last) {
 
 void Islands::centre(std::span<double> utilities) const {
   const size_t components = utilities.size() / of_item.size();
-  if (count == 1) return centre_all(utilities, components);
   std::vector<double> means(count * components);
   std::vector<double> sizes(count);
   for (size_t item = 0; item < of_item.size(); ++item) {
